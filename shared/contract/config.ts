@@ -1,0 +1,184 @@
+import * as z from 'zod/mini'
+import { CASH, CLEARING, RECEIVABLE, SETTLEMENT } from '../wallets/legs.js'
+import { invalid, isRefusal, type Refusal } from '../wallets/refusal.js'
+import { needsKey, schemaOf } from './commands.js'
+import { blanksOf, type Ledgers, own, undeclaredAccount, undeclaredAttribute } from './ledgers.js'
+import { LIMITS } from './limits.js'
+import { parse } from './parse.js'
+import { isPath, ORDER_RULES, PATH, RECEIVER_OPS, type ReceiverConfig } from './receivers.js'
+import { isObject, text, wholeNumber } from './values.js'
+
+export interface AuthConfig {
+  /** The tokens' `iss`: an HTTPS URL that serves OpenID Connect discovery. */
+  readonly issuer: string
+  readonly audience: string | readonly string[]
+  /** The claim that lists scopes. Default `scope`. */
+  readonly scopeClaim?: string
+  /** The claim that `earmark/self` compares with a wallet's id. Default `sub`. */
+  readonly ownerClaim?: string
+}
+
+export interface Settings {
+  /** Each unit of account, by name. */
+  readonly ledgers: Ledgers
+  /** Rules that turn your events into commands. */
+  readonly receivers?: readonly ReceiverConfig[]
+  /** Your own token issuer. Left out, the stack makes a Cognito pool with a client-credentials client. */
+  readonly auth?: AuthConfig
+  /** The name or ARN of an existing bus, in place of a new one. */
+  readonly bus?: string
+  /** The `source` of published events. Default `earmark`. */
+  readonly eventSource?: string
+  /** Origins that may call the API from a browser. Default none. */
+  readonly corsOrigins?: readonly string[]
+  /** The ARN of an existing SNS topic for alarms, in place of a new one. */
+  readonly alarmTopic?: string
+  /** Default 90. */
+  readonly logRetentionDays?: number
+  /** Lets `cdk destroy` delete the data. By default the table is retained and protected. */
+  readonly ephemeral?: boolean
+  /** The API's limit for all callers together. Default 1,000 requests a second, in bursts of 2,000. */
+  readonly throttle?: { readonly rate: number; readonly burst: number }
+}
+
+export interface ConfigInput extends Settings {
+  /** Overrides by stage. Each setting that a stage names replaces the base setting whole. */
+  readonly stages?: Readonly<Record<string, Partial<Settings>>>
+}
+
+type Defaulted = 'receivers' | 'eventSource' | 'corsOrigins' | 'logRetentionDays' | 'ephemeral' | 'throttle'
+/** Checked, with its stage chosen and its defaults filled in. */
+export type Config = Settings & Required<Pick<Settings, Defaulted>>
+
+const DEFAULTS = {
+  receivers: [],
+  eventSource: 'earmark',
+  corsOrigins: [],
+  logRetentionDays: 90,
+  ephemeral: false,
+  throttle: { rate: 1000, burst: 2000 },
+}
+
+/** The only periods that CloudWatch Logs accepts. */
+const RETENTIONS = [
+  1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653,
+]
+
+const filled = z.string().check(z.minLength(1, 'must not be empty'))
+const name = z
+  .string()
+  .check(z.regex(/^[A-Za-z][\w-]{0,63}$/, 'must be a letter followed by up to 63 letters, digits, _ or -'))
+const someOf = <S extends z.ZodMiniType>(each: S) => z.array(each).check(z.minLength(1, 'must not be empty'))
+const isFilledObject = (value: unknown) => isObject(value) && Object.keys(value).length > 0
+const attributeValue = text(LIMITS.attributeLength)
+
+const ledger = z.strictObject({
+  unit: filled.check(z.maxLength(32, 'must be at most 32 characters')),
+  exponent: wholeNumber(0, 30),
+  ownerMayRead: z.optional(z.boolean()),
+  accounts: z.optional(
+    z.array(name.check(z.refine((each) => ![CASH, SETTLEMENT, RECEIVABLE, CLEARING].includes(each), 'is built in'))),
+  ),
+  attributes: z.optional(
+    z
+      .record(name, z.strictObject({ values: z.optional(someOf(attributeValue)), blank: z.optional(attributeValue) }))
+      .check(z.refine((all) => Object.keys(all).length <= LIMITS.attributes, `must be at most ${LIMITS.attributes}`)),
+  ),
+})
+
+const receiver = z.strictObject({
+  name,
+  pattern: z.custom<Record<string, unknown>>(isFilledObject, 'must be an EventBridge pattern with at least one field'),
+  command: z.looseObject({
+    op: z.enum(RECEIVER_OPS, `must be one that is never short of funds: ${RECEIVER_OPS.join(', ')}`),
+  }),
+  bus: z.optional(filled),
+})
+
+const isOrigin = (origin: string) => origin === '*' || /^https?:\/\/[^/\s]+$/.test(origin)
+
+const optionalSettings = z.partial(
+  z.strictObject({
+    ledgers: z.record(name, ledger).check(z.refine(isFilledObject, 'must declare at least one ledger')),
+    receivers: z.array(receiver),
+    auth: z.strictObject({
+      // A CDK token stands for a value that is known only at deployment.
+      issuer: z.string().check(z.regex(/^(https:\/\/\S+|\$\{Token\[.*)$/, 'must be an https:// URL')),
+      audience: z.union([filled, someOf(filled)], 'must be a string or a list of strings'),
+      scopeClaim: z.optional(filled),
+      ownerClaim: z.optional(filled),
+    }),
+    bus: filled,
+    eventSource: filled.check(
+      z.regex(/^(?!aws\.).{0,256}$/, 'must be at most 256 characters and not start with "aws."'),
+    ),
+    corsOrigins: z.array(
+      z.string().check(z.refine(isOrigin, 'must be an origin with no path, such as https://shop.example')),
+    ),
+    alarmTopic: filled,
+    logRetentionDays: z.literal(RETENTIONS),
+    ephemeral: z.boolean(),
+    throttle: z.strictObject({ rate: wholeNumber(1, 1_000_000), burst: wholeNumber(1, 1_000_000) }),
+  }),
+)
+
+const schema = z.extend(optionalSettings, { stages: z.optional(z.record(name, optionalSettings)) })
+
+export class ConfigError extends Error {
+  override name = 'ConfigError'
+}
+
+/** Checks all that can be known before an event comes. */
+function commandFault({ command }: ReceiverConfig, ledgers: Ledgers): Refusal | undefined {
+  const { shape } = schemaOf(command.op)
+  const paths = Object.keys(command).filter((field) => isPath(command[field]) && Object.hasOwn(shape, field))
+  const path = z.string().check(z.regex(PATH, 'must be a path of names and indexes, such as $.detail.lines[0].id'))
+  const parsed = parse(
+    z.strictObject({ ...shape, ...Object.fromEntries(paths.map((field) => [field, path])) }),
+    command,
+  )
+  if (isRefusal(parsed)) return parsed
+
+  if ((needsKey(command.op) || 'key' in command) && !paths.includes('key')) {
+    return invalid('key', 'must be a path to what identifies the event, or only the first event would count')
+  }
+  if (paths.includes('ledger')) return undefined
+  const declared = own(ledgers, String(command.ledger))
+  if (!declared) return invalid('ledger', `${JSON.stringify(command.ledger)} is not a declared ledger`)
+  if (typeof command.account === 'string' && !isPath(command.account))
+    return undeclaredAccount(declared, command.account)
+}
+
+function fault({ ledgers, receivers }: Config): string | undefined {
+  for (const [ledgerName, each] of Object.entries(ledgers)) {
+    const misfit = undeclaredAttribute(each, blanksOf(each))
+    if (misfit) return `the blank of ledgers.${ledgerName}.${misfit.detail}`
+  }
+  const names = new Set(Object.keys(ORDER_RULES))
+  for (const [index, each] of receivers.entries()) {
+    if (names.has(each.name)) return `receivers[${index}].name "${each.name}" is taken`
+    names.add(each.name)
+    const refusal = commandFault(each, ledgers)
+    if (refusal) return `receivers[${index}].command.${refusal.detail}`
+  }
+}
+
+const definedOnly = (settings: object) =>
+  Object.fromEntries(Object.entries(settings).filter(([, v]) => v !== undefined))
+
+/** Throws a one-line `ConfigError` that names the setting. */
+export function parseConfig(input: unknown, stage?: string): Config {
+  const fail = (cause: string | undefined) => new ConfigError(`Earmark's configuration is not valid: ${cause}`)
+  const parsed = parse(schema, input, 'the "earmark" setting')
+  if (isRefusal(parsed)) throw fail(parsed.detail)
+
+  const { stages = {}, ...base } = parsed
+  const overrides = stage === undefined ? {} : own(stages, stage)
+  if (!overrides)
+    throw fail(`stage "${stage}" is not declared under stages (${Object.keys(stages).join(', ') || 'none is'})`)
+
+  const config = { ...DEFAULTS, ...definedOnly(base), ...definedOnly(overrides) } as unknown as Config
+  const cause = config.ledgers ? fault(config) : 'ledgers is required'
+  if (cause) throw fail(cause)
+  return config
+}

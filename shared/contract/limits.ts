@@ -1,0 +1,20 @@
+export const LIMITS = {
+  amountDigits: 30,
+  idLength: 128,
+  reasonLength: 200,
+  metadataKeys: 20,
+  metadataBytes: 1024,
+  /** An order's steps merge their metadata into it. */
+  orderMetadataBytes: 8192,
+  attributes: 20,
+  attributeLength: 200,
+  expiresInSeconds: 100 * 365 * 86_400,
+  bodyBytes: 256 * 1024,
+  reserveLines: 15,
+  batch: 100,
+  atomicBatch: 12,
+  page: 1000,
+  defaultPage: 100,
+  pageBytes: 2_000_000,
+  snapshotHolds: 1000,
+} as const

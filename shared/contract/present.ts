@@ -1,0 +1,125 @@
+import type { Order } from '../orders/order.js'
+import type { Entry, Outcome } from '../wallets/entry.js'
+import { type Hold, remaining } from '../wallets/hold.js'
+import { CASH, CLEARING, RECEIVABLE, SETTLEMENT } from '../wallets/legs.js'
+import type { Period } from '../wallets/period.js'
+import type { Refusal } from '../wallets/refusal.js'
+import { available, type Wallet } from '../wallets/wallet.js'
+import type { LedgerConfig } from './ledgers.js'
+import { iso, PROBLEMS } from './problems.js'
+import type { Json } from './replies.js'
+
+// From the domain to JSON. Fields left undefined are dropped when it is serialised.
+
+const isoIfSet = (time: number | undefined) => (time === undefined ? undefined : iso(time))
+
+export const presentWallet = (wallet: Wallet): Json<'Wallet'> => ({
+  ledger: wallet.ledger,
+  id: wallet.id,
+  balance: `${wallet.balance}`,
+  held: `${wallet.held}`,
+  owed: `${wallet.owed}`,
+  available: `${available(wallet)}`,
+  creditLimit: `${wallet.creditLimit}`,
+  frozen: wallet.frozen,
+  attributes: wallet.attributes,
+  version: wallet.version,
+})
+
+export const presentHold = (hold: Hold): Json<'Hold'> => ({
+  ref: hold.ref,
+  status: hold.status,
+  amount: `${hold.amount}`,
+  captured: `${hold.captured}`,
+  released: `${hold.released}`,
+  remaining: `${remaining(hold)}`,
+  overage: `${hold.overage}`,
+  refunded: `${hold.refunded}`,
+  version: hold.version,
+  actor: hold.actor,
+  createdAt: iso(hold.createdAt),
+  updatedAt: iso(hold.updatedAt),
+  expiresAt: isoIfSet(hold.expiresAt),
+  expiryRecorded: hold.status === 'expired' ? !hold.unrecorded : undefined,
+  order: hold.order,
+  reason: hold.reason,
+  metadata: hold.metadata,
+})
+
+export const presentEntry = ({ wallet, hold, legs, ...entry }: Entry): Json<'Entry'> => ({
+  seq: wallet.version,
+  holdSeq: hold && wallet.holdSeq,
+  journalSeq: legs && wallet.journalSeq,
+  type: entry.type,
+  amount: `${entry.amount}`,
+  at: iso(wallet.at),
+  bookedOn: entry.bookedOn,
+  actor: entry.actor,
+  key: entry.key,
+  counterparty: entry.counterparty,
+  reason: entry.reason,
+  metadata: entry.metadata,
+  wallet: presentWallet(wallet),
+  hold: hold && presentHold(hold),
+  legs: legs?.map(({ account, side, amount }) => ({ account, side, amount: `${amount}` })),
+})
+
+export const presentOutcome = ({ wallet, hold, entry }: Outcome): Json<'Result'> => ({
+  wallet: presentWallet(wallet),
+  hold: hold && presentHold(hold),
+  entry: entry ? presentEntry(entry) : null,
+})
+
+export const presentOrder = (order: Order): Json<'Order'> => ({
+  id: order.id,
+  customer: order.customer,
+  ledger: order.ledger,
+  total: `${order.total}`,
+  reserve: order.reserve.map(({ ledger, wallet, amount }) => ({ ledger, wallet, amount: `${amount}` })),
+  status: order.status,
+  funds: order.funds,
+  approveBy: iso(order.approveBy),
+  shipBy: iso(order.shipBy),
+  version: order.version,
+  actor: order.actor,
+  updatedBy: order.updatedBy,
+  createdAt: iso(order.createdAt),
+  updatedAt: iso(order.updatedAt),
+  shippedAt: isoIfSet(order.shippedAt),
+  reason: order.reason,
+  metadata: order.metadata,
+})
+
+export const presentLedger = (name: string, ledger: LedgerConfig): Json<'Ledger'> => ({
+  name,
+  unit: ledger.unit,
+  exponent: ledger.exponent,
+  ownerMayRead: ledger.ownerMayRead ?? false,
+  accounts: [CASH, SETTLEMENT, RECEIVABLE, CLEARING, ...(ledger.accounts ?? [])],
+  attributes: ledger.attributes ?? {},
+})
+
+export const presentPeriod = (ledger: string, period: Period | undefined): Json<'Period'> => ({
+  ledger,
+  closedThrough: period?.closedThrough ?? null,
+  actor: period?.actor,
+  updatedAt: isoIfSet(period?.updatedAt),
+  reason: period?.reason,
+  metadata: period?.metadata,
+})
+
+export function presentProblem(refusal: Refusal): Json<'Problem'> {
+  const { refused: code, detail, hold, deadline, now, ...rest } = refusal
+  const [status, title, explain] = PROBLEMS[code]
+  const facts = Object.entries(rest).map(([name, fact]) => [name, typeof fact === 'bigint' ? `${fact}` : fact])
+  return {
+    status,
+    code,
+    title,
+    detail: detail ?? explain?.(refusal) ?? title,
+    ...Object.fromEntries(facts),
+    deadline: isoIfSet(deadline),
+    now: isoIfSet(now),
+    hold: hold && presentHold(hold),
+  }
+}

@@ -1,0 +1,35 @@
+import * as z from 'zod/mini'
+import { LIMITS } from './limits.js'
+import { id, time, wholeNumber } from './values.js'
+
+const count = (least: number, most: number) =>
+  z.pipe(
+    z.transform((text: string) => (/^\d+$/.test(text) ? Number(text) : Number.NaN)),
+    wholeNumber(least, most),
+  )
+
+/** A `+` typed into a URL arrives as a space, and neither an id nor an offset has a space of its own. */
+const withPlus = <S extends z.ZodMiniType<unknown, string>>(space: RegExp, schema: S) =>
+  z.pipe(
+    z.transform((text: string) => text.replace(space, '+')),
+    schema,
+  )
+
+const moment = z.optional(withPlus(/ (?=\d\d:\d\d$)/, time))
+const paging = { limit: z.optional(count(1, LIMITS.page)), cursor: z.optional(z.string()) }
+
+/** The query string of each list. */
+export const QUERIES = {
+  none: z.strictObject({}),
+  page: z.strictObject(paging),
+  holds: z.strictObject({ ...paging, status: z.optional(z.enum(['active', 'all'])) }),
+  orders: z.strictObject({ ...paging, customer: withPlus(/ /g, id) }),
+  entries: z.strictObject({
+    ...paging,
+    order: z.optional(z.enum(['asc', 'desc'])),
+    after: z.optional(count(0, Number.MAX_SAFE_INTEGER - 1)),
+    from: moment,
+    until: moment,
+    journal: z.optional(z.enum(['true', 'false'])),
+  }),
+}

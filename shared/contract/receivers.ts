@@ -1,0 +1,63 @@
+import type { Op } from '../wallets/command.js'
+import { invalid, type Refusal } from '../wallets/refusal.js'
+import { own } from './ledgers.js'
+
+/** An event reports what has happened, so its command must not depend on there being funds. */
+export const RECEIVER_OPS = ['settle', 'release', 'capture', 'charge', 'credit', 'refund'] as const satisfies Op[]
+
+export interface ReceiverConfig {
+  readonly name: string
+  /** An EventBridge pattern, in EventBridge's own spelling (`detail-type`). */
+  readonly pattern: Readonly<Record<string, unknown>>
+  /** A batch command whose values are literals, or paths into the event such as `$.detail.id`. */
+  readonly command: { readonly op: (typeof RECEIVER_OPS)[number] } & Readonly<Record<string, unknown>>
+  /** The name or ARN of the bus to listen on. Left out, Earmark's own. */
+  readonly bus?: string
+}
+
+/** The built-in rules, with the event that each listens for. */
+export const ORDER_RULES = { SettleOnShipped: 'order.shipped', ReleaseOnCancelled: 'order.cancelled' } as const
+
+export type Rule = Omit<ReceiverConfig, 'command'>
+
+/** Every rule that feeds the receivers' queue. */
+export const rulesOf = (config: { eventSource: string; receivers: readonly ReceiverConfig[] }): Rule[] => [
+  ...Object.entries(ORDER_RULES).map(([name, type]) => ({
+    name,
+    pattern: { source: [config.eventSource], 'detail-type': [type] },
+  })),
+  ...config.receivers,
+]
+
+/** What a rule puts on the queue. The rule adds its name, so an event can't choose its own receiver. */
+export interface QueueMessage {
+  readonly receiver: string
+  readonly event: unknown
+}
+
+export const isPath = (value: unknown): value is string => typeof value === 'string' && /^\$[.[]/.test(value)
+
+export const PATH = /^\$(\.[^.[\]\s*]+|\[\d+\])+$/
+
+export const follow = (path: string, event: unknown): unknown =>
+  path
+    .split(/[.[\]]+/)
+    .slice(1)
+    .filter(Boolean)
+    .reduce((at, step) => (typeof at === 'object' ? own(at as Record<string, unknown>, step) : undefined), event)
+
+/** Fills a receiver's command from an event. A path that leads nowhere is refused: leaving it out could change the meaning. */
+export function fill(template: ReceiverConfig['command'], event: unknown): { command: unknown; missing?: Refusal } {
+  let missing: Refusal | undefined
+  const fillValue = (value: unknown, field: string): unknown => {
+    if (typeof value === 'object' && value !== null) {
+      return Object.fromEntries(Object.entries(value).map(([name, each]) => [name, fillValue(each, name)]))
+    }
+    if (!isPath(value)) return value
+    const found = follow(value, event)
+    if (found === undefined) missing ??= invalid(field, `is taken from ${value}, which the event doesn't have`)
+    return found
+  }
+  const command = fillValue(template, 'command')
+  return { command, missing }
+}

@@ -1,0 +1,154 @@
+import * as z from 'zod/mini'
+import { ORDER_FUNDS, ORDER_STATUSES } from '../orders/order.js'
+import { ENTRY_TYPES } from '../wallets/entry.js'
+import { HOLD_STATUSES } from '../wallets/hold.js'
+import type { RefusalCode } from '../wallets/refusal.js'
+import { PROBLEMS } from './problems.js'
+import { strings } from './values.js'
+
+// Each schema's input is the JSON that is sent, and its output has bigint amounts.
+// Fields that an owner never sees are optional. The handlers import only the types from here.
+
+const amount = z.pipe(
+  z.string().check(z.regex(/^(0|-?[1-9][0-9]*)$/)),
+  z.transform((text: string) => BigInt(text)),
+)
+const time = z.iso.datetime()
+const day = z.iso.date()
+const optionalText = z.optional(z.string())
+const optionalAmount = z.optional(amount)
+const notes = { actor: optionalText, reason: optionalText, metadata: z.optional(strings) }
+const stamps = { version: z.int(), createdAt: time, updatedAt: time }
+
+const Wallet = z.object({
+  ledger: z.string(),
+  id: z.string(),
+  balance: amount,
+  held: amount,
+  owed: amount,
+  available: amount,
+  creditLimit: amount,
+  frozen: z.boolean(),
+  attributes: strings,
+  version: z.int(),
+})
+
+const Hold = z.object({
+  ref: z.string(),
+  status: z.enum(HOLD_STATUSES),
+  amount,
+  captured: amount,
+  released: amount,
+  remaining: amount,
+  overage: amount,
+  refunded: amount,
+  expiresAt: z.optional(time),
+  expiryRecorded: z.optional(z.boolean()),
+  order: optionalText,
+  ...stamps,
+  ...notes,
+})
+
+const Leg = z.object({ account: z.string(), side: z.enum(['debit', 'credit']), amount })
+
+const Entry = z.object({
+  seq: z.int(),
+  holdSeq: z.optional(z.int()),
+  journalSeq: z.optional(z.int()),
+  type: z.enum(ENTRY_TYPES),
+  amount,
+  at: time,
+  bookedOn: day,
+  key: optionalText,
+  counterparty: optionalText,
+  wallet: Wallet,
+  hold: z.optional(Hold),
+  legs: z.optional(z.array(Leg)),
+  ...notes,
+})
+
+const Result = z.object({ wallet: Wallet, hold: z.optional(Hold), entry: z.nullable(Entry) })
+
+const Snapshot = z.object({ asOf: time, wallet: Wallet, holds: z.array(Hold), truncated: z.boolean() })
+
+const Order = z.object({
+  id: z.string(),
+  customer: z.string(),
+  ledger: z.string(),
+  total: amount,
+  reserve: z.array(z.object({ ledger: z.string(), wallet: z.string(), amount })),
+  status: z.enum(ORDER_STATUSES),
+  funds: z.enum(ORDER_FUNDS),
+  approveBy: time,
+  shipBy: time,
+  shippedAt: z.optional(time),
+  updatedBy: optionalText,
+  ...stamps,
+  ...notes,
+})
+
+const Ledger = z.object({
+  name: z.string(),
+  unit: z.string(),
+  exponent: z.int(),
+  ownerMayRead: z.boolean(),
+  accounts: z.array(z.string()),
+  attributes: z.record(
+    z.string(),
+    z.object({ values: z.optional(z.readonly(z.array(z.string()))), blank: optionalText }),
+  ),
+})
+
+const Period = z.object({ ledger: z.string(), closedThrough: z.nullable(day), updatedAt: z.optional(time), ...notes })
+
+const Problem = z.object({
+  status: z.int(),
+  code: z.enum(Object.keys(PROBLEMS) as RefusalCode[]),
+  title: z.string(),
+  detail: z.string(),
+  field: optionalText,
+  index: z.optional(z.int()),
+  ledger: optionalText,
+  wallet: optionalText,
+  hold: z.optional(Hold),
+  available: optionalAmount,
+  requested: optionalAmount,
+  remaining: optionalAmount,
+  refundable: optionalAmount,
+  captured: optionalAmount,
+  inUse: optionalAmount,
+  expectedVersion: z.optional(z.int()),
+  deadline: z.optional(z.string()),
+  now: z.optional(time),
+  bookedOn: z.optional(day),
+  closedThrough: z.optional(day),
+})
+
+const BatchResults = z.object({ results: z.array(z.object({ status: z.int(), body: z.union([Result, Problem]) })) })
+
+const page = <S extends z.ZodMiniType>(row: S) => z.object({ data: z.array(row), next: z.nullable(z.string()) })
+
+export const REPLIES = {
+  Wallet,
+  Hold,
+  Leg,
+  Entry,
+  Result,
+  Snapshot,
+  Order,
+  Ledger,
+  Period,
+  Problem,
+  BatchResults,
+  LedgerPage: page(Ledger),
+  WalletPage: page(Wallet),
+  HoldPage: page(Hold),
+  EntryPage: page(Entry),
+  OrderPage: page(Order),
+}
+
+export type ReplyName = keyof typeof REPLIES
+/** A reply as it is sent. */
+export type Json<N extends ReplyName> = z.input<(typeof REPLIES)[N]>
+/** A reply with bigint amounts. */
+export type Parsed<N extends ReplyName> = z.output<(typeof REPLIES)[N]>

@@ -1,0 +1,80 @@
+import type * as z from 'zod/mini'
+import { BODIES, batchBody, periodBody } from './commands.js'
+import { ORDER_BODIES } from './orders.js'
+import { QUERIES } from './queries.js'
+import type { ReplyName } from './replies.js'
+
+export interface Route {
+  readonly method: 'GET' | 'PUT' | 'POST' | 'PATCH'
+  /** In API Gateway's and OpenAPI's notation. */
+  readonly path: string
+  readonly summary: string
+  readonly reply: ReplyName
+  readonly body?: z.ZodMiniType
+  readonly query?: z.ZodMiniObject
+}
+
+const LEDGER = '/v1/ledgers/{ledger}'
+const WALLET = `${LEDGER}/wallets/{wallet}`
+const HOLD = `${WALLET}/holds/{ref}`
+const ORDER = '/v1/orders/{id}'
+
+const read = <R extends ReplyName, Q extends z.ZodMiniObject>(path: string, query: Q, reply: R, summary: string) =>
+  ({ method: 'GET', path, query, reply, summary }) as const
+
+const write = <B extends z.ZodMiniType, R extends ReplyName>(
+  method: Route['method'],
+  path: string,
+  body: B,
+  reply: R,
+  summary: string,
+) => ({ method, path, body, reply, summary })
+
+/** Every route, by name. A wallet command's route is named for its `op`. */
+export const ROUTES = {
+  credit: write('POST', `${WALLET}/credit`, BODIES.credit, 'Result', 'Add funds'),
+  debit: write('POST', `${WALLET}/debit`, BODIES.debit, 'Result', 'Take available funds now'),
+  charge: write('POST', `${WALLET}/charge`, BODIES.charge, 'Result', 'Bill work already done; the rest is owed'),
+  transfer: write('POST', `${WALLET}/transfer`, BODIES.transfer, 'Result', 'Move funds to another wallet'),
+  update: write('PATCH', WALLET, BODIES.update, 'Result', 'Set the credit limit, the freeze or attributes'),
+  hold: write('PUT', HOLD, BODIES.hold, 'Result', 'Set funds aside'),
+  capture: write('POST', `${HOLD}/capture`, BODIES.capture, 'Result', 'Take part of a hold'),
+  settle: write('POST', `${HOLD}/settle`, BODIES.settle, 'Result', 'Take all that remains of a hold'),
+  release: write('POST', `${HOLD}/release`, BODIES.release, 'Result', 'Free all that remains of a hold'),
+  adjust: write('POST', `${HOLD}/adjust`, BODIES.adjust, 'Result', "Set a hold's amount or deadline"),
+  refund: write('POST', `${HOLD}/refund`, BODIES.refund, 'Result', 'Give back what a hold took'),
+  batch: write('POST', '/v1/batch', batchBody, 'BatchResults', 'Run several commands'),
+
+  listLedgers: read('/v1/ledgers', QUERIES.page, 'LedgerPage', 'List the ledgers'),
+  listWallets: read(`${LEDGER}/wallets`, QUERIES.page, 'WalletPage', 'List the wallets ever written'),
+  getWallet: read(WALLET, QUERIES.none, 'Wallet', 'Read a wallet, or its blank'),
+  getHold: read(HOLD, QUERIES.none, 'Hold', 'Read a hold'),
+  listHolds: read(`${WALLET}/holds`, QUERIES.holds, 'HoldPage', 'List active holds, or all'),
+  getSnapshot: read(`${WALLET}/snapshot`, QUERIES.none, 'Snapshot', 'Read a wallet with its active holds'),
+  listEntries: read(`${WALLET}/entries`, QUERIES.entries, 'EntryPage', "List a wallet's history"),
+  getPeriod: read(`${LEDGER}/period`, QUERIES.none, 'Period', 'Read the last closed day'),
+  closePeriod: write('PUT', `${LEDGER}/period`, periodBody, 'Period', 'Close the books through a day'),
+
+  placeOrder: write('PUT', ORDER, ORDER_BODIES.place, 'Order', 'Place an order'),
+  approveOrder: write('POST', `${ORDER}/approve`, ORDER_BODIES.approve, 'Order', 'Approve an order and hold its funds'),
+  shipOrder: write('POST', `${ORDER}/ship`, ORDER_BODIES.ship, 'Order', 'Ship an order; its holds then settle'),
+  cancelOrder: write(
+    'POST',
+    `${ORDER}/cancel`,
+    ORDER_BODIES.cancel,
+    'Order',
+    'Cancel an order; its holds are then freed',
+  ),
+  extendOrder: write('POST', `${ORDER}/extend`, ORDER_BODIES.extend, 'Order', "Move an open order's deadlines"),
+  getOrder: read(ORDER, QUERIES.none, 'Order', 'Read an order'),
+  listOrders: read('/v1/orders', QUERIES.orders, 'OrderPage', "List a customer's orders"),
+} satisfies Record<string, Route>
+
+export type RouteName = keyof typeof ROUTES
+
+/** As API Gateway names a route. */
+export const routeKey = ({ method, path }: Route): string => `${method} ${path}`
+
+export const KEY_HEADER = 'idempotency-key'
+export const REPLAYED_HEADER = 'idempotent-replayed'
+export const REQUEST_ID_HEADER = 'request-id'

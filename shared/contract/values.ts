@@ -1,0 +1,100 @@
+import * as z from 'zod/mini'
+import type { Strings } from '../wallets/wallet.js'
+import { LIMITS } from './limits.js'
+
+// Every message here completes a sentence that starts with the field's name.
+
+const AMOUNT_RULE = `a string of 1 to ${LIMITS.amountDigits} digits in minor units, with no sign, point, space or leading zero`
+
+function amountComplaint({ input }: { input?: unknown }): string | undefined {
+  if (input === undefined) return undefined
+  if (typeof input !== 'number') return `must be ${AMOUNT_RULE}, such as "3000" for 30.00`
+  return Number.isSafeInteger(input) && input > 0
+    ? `must be a string of minor units, not a JSON number: send "${input}" for ${input} minor units (30.00 is "3000")`
+    : 'must be a string of minor units, not a JSON number: send "3000" for 30.00'
+}
+
+const digits = (pattern: RegExp, ...checks: z.core.$ZodCheck<string>[]) =>
+  z.pipe(
+    z.string({ error: amountComplaint }).check(...checks, z.regex(pattern, { error: amountComplaint })),
+    z.transform((text: string) => BigInt(text)),
+  )
+
+const POSITIVE = `[1-9][0-9]{0,${LIMITS.amountDigits - 1}}`
+export const amount = digits(
+  new RegExp(`^${POSITIVE}$`),
+  z.refine((text) => text !== '0', 'must be more than "0"'),
+)
+export const amountOrZero = digits(new RegExp(`^(0|${POSITIVE})$`))
+
+export const id = z
+  .string()
+  .check(
+    z.regex(
+      new RegExp(`^[A-Za-z0-9_:@|+=~-][A-Za-z0-9_.:@|+=~-]{0,${LIMITS.idLength - 1}}$`),
+      `must be 1 to ${LIMITS.idLength} of A-Z a-z 0-9 _ . : @ | + = ~ - and not start with a dot`,
+    ),
+  )
+
+const isDay = (text: string) => z.regexes.date.test(text)
+
+export const day = z.iso.date('must be a real day, written YYYY-MM-DD')
+
+const TIME =
+  /^(\d{4}-\d\d-\d\d)[Tt ]((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)(?:\.(\d+))?([Zz]|[+-](?:[01]\d|2[0-3]):[0-5]\d)$/
+const LAST_TIME = Date.UTC(10_000, 0) - 1
+
+/** Digits past the millisecond are dropped. NaN if it is no time. */
+function parseTime(text: string): number {
+  const [, date = '', clock, fraction = '', offset = ''] = TIME.exec(text) ?? []
+  if (!isDay(date)) return Number.NaN
+  return Date.parse(`${date}T${clock}.${fraction.padEnd(3, '0').slice(0, 3)}${offset.toUpperCase()}`)
+}
+
+export const time = z.pipe(
+  z.string().check(
+    z.refine(
+      (text) => parseTime(text) <= LAST_TIME,
+      'must be a real RFC 3339 time with Z or an offset, such as "2030-01-31T09:00:00Z"',
+    ),
+    z.meta({ format: 'date-time' }),
+  ),
+  z.transform(parseTime),
+)
+
+export const wholeNumber = (least: number, most: number) => {
+  const error = `must be a whole number from ${least} to ${most}`
+  return z.int(error).check(z.gte(least, error), z.lte(most, error))
+}
+
+/** Counts characters as people do, not UTF-16 units. */
+export const text = (most: number) =>
+  z.string().check(
+    z.refine((value) => value.length <= most || [...value].length <= most, `must be at most ${most} characters`),
+    z.meta({ maxLength: most }),
+  )
+
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+
+export const jsonBytes = (value: unknown): number => new TextEncoder().encode(JSON.stringify(value)).length
+
+/** Passed through as parsed, because `z.record` would drop the name `__proto__`. */
+export const strings = z.custom<Strings>().check(
+  z.check(({ value, issues }) => {
+    const complain = (message: string, ...path: string[]) =>
+      issues.push({ code: 'custom', input: value, message, path })
+    if (!isObject(value)) return void complain('must be an object whose values are strings')
+    for (const [name, each] of Object.entries(value)) if (typeof each !== 'string') complain('must be a string', name)
+  }),
+  z.meta({ type: 'object', additionalProperties: { type: 'string' } }),
+)
+
+export const metadata = strings.check(
+  z.refine((all) => Object.keys(all).length <= LIMITS.metadataKeys, `must have at most ${LIMITS.metadataKeys} names`),
+  z.refine((all) => jsonBytes(all) <= LIMITS.metadataBytes, `must be at most ${LIMITS.metadataBytes} bytes as JSON`),
+  z.meta({ type: 'object', additionalProperties: { type: 'string' }, maxProperties: LIMITS.metadataKeys }),
+)
+
+/** What every write takes. */
+export const notes = { reason: z.optional(text(LIMITS.reasonLength)), metadata: z.optional(metadata) }

@@ -1,0 +1,16 @@
+import { SERVICE } from '../../wallets/hold.js'
+import { refuse } from '../../wallets/refusal.js'
+import { advance, isOverdue, type Order, type OrderDecision, type Step } from '../order.js'
+
+const cancelled = (order: Order, step: Step) => advance(order, 'order.cancelled', { status: 'cancelled' }, step)
+
+/** Writes the order alone. Its event releases the holds. */
+export function cancel(order: Order, step: Step): OrderDecision {
+  if (order.status === 'shipped') return refuse('ORDER_SHIPPED')
+
+  return order.status === 'cancelled' ? order : cancelled(order, step)
+}
+
+/** Comes before every step, so that no step is taken past a deadline however late the sweeper is. */
+export const cancelIfOverdue = (order: Order, now: number): Order =>
+  isOverdue(order, now) ? cancelled(order, { actor: SERVICE, now, reason: 'overdue' }) : order

@@ -1,0 +1,11 @@
+import { refuse } from '../../wallets/refusal.js'
+import { advance, type Order, type OrderDecision, type Step } from '../order.js'
+
+/** Writes the order alone, so that a busy wallet never delays a parcel. Its event settles the holds. */
+export function ship(order: Order, step: Step): OrderDecision {
+  if (order.status === 'cancelled') return refuse('ORDER_CANCELLED')
+  if (order.status === 'pending') return refuse('ORDER_NOT_APPROVED')
+  if (order.status === 'shipped') return order
+
+  return advance(order, 'order.shipped', { status: 'shipped', shippedAt: step.now }, step)
+}

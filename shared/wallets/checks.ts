@@ -1,0 +1,30 @@
+import type { OnHold, State } from './decision.js'
+import { type Hold, isDue } from './hold.js'
+import { type Refusal, refuse } from './refusal.js'
+import { available, type Wallet } from './wallet.js'
+
+// The rungs that several operations' ladders share. Each gives a refusal, or nothing when it passes.
+
+/** New spending. Held and owed funds are promised elsewhere, so only what is available counts. */
+export function cannotSpend(wallet: Wallet, requested: bigint): Refusal | undefined {
+  if (wallet.frozen) return refuse('WALLET_FROZEN')
+  if (requested > available(wallet)) return refuse('INSUFFICIENT_FUNDS', { available: available(wallet), requested })
+}
+
+export function ownedByOrder({ hold, order }: State): Refusal | undefined {
+  if (hold?.order !== undefined && hold.order !== order) return refuse('HOLD_OWNED_BY_ORDER', { hold })
+}
+
+export function ended(hold: Hold): Refusal | undefined {
+  if (hold.status !== 'active') return refuse(hold.status === 'expired' ? 'HOLD_EXPIRED' : 'HOLD_CLOSED', { hold })
+}
+
+export function wrongVersion(hold: Hold, { expectedVersion }: OnHold): Refusal | undefined {
+  if (expectedVersion !== undefined && expectedVersion !== hold.version) {
+    return refuse('VERSION_CONFLICT', { hold, expectedVersion })
+  }
+}
+
+export function passed(deadline: number | undefined, now: number): Refusal | undefined {
+  if (isDue(deadline, now)) return refuse('DEADLINE_PASSED', { deadline, now })
+}

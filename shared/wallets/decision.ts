@@ -1,0 +1,48 @@
+import type { EntryType } from './entry.js'
+import type { Hold, Notes } from './hold.js'
+import type { Leg } from './legs.js'
+import type { Refusal } from './refusal.js'
+import type { Wallet } from './wallet.js'
+
+/** All that an operation may look at. */
+export interface State {
+  readonly wallet: Wallet
+  /** The hold that the command names, if it exists. If it had lapsed, its expiry is already recorded. */
+  readonly hold?: Hold
+  readonly now: number
+  readonly actor: string
+  /** The order on whose behalf the command runs. */
+  readonly order?: string
+}
+
+/** An entry to be. The wallet's totals follow from its legs and its hold, so no operation computes them. */
+export interface Change {
+  readonly type: EntryType
+  readonly amount: bigint
+  readonly legs?: readonly Leg[]
+  readonly hold?: Hold
+  readonly settings?: Pick<Wallet, 'creditLimit' | 'frozen' | 'attributes'>
+  readonly counterparty?: string
+  /** The counterparty's side of the same movement. */
+  readonly mirror?: Change
+}
+
+export const NOTHING = null
+
+export type Decision = Refusal | Change | typeof NOTHING
+
+export const record = (type: EntryType, change: Omit<Change, 'type'>): Change => ({ type, ...change })
+
+export interface Posting extends Notes {
+  readonly bookedOn?: string
+}
+
+export interface Movement extends Posting {
+  readonly amount: bigint
+  readonly account?: string
+}
+
+export interface OnHold extends Notes {
+  readonly ref: string
+  readonly expectedVersion?: number
+}

@@ -1,0 +1,32 @@
+import type { Entry } from './entry.js'
+import { type Hold, remaining } from './hold.js'
+import { net } from './legs.js'
+import { available, unheld, type Wallet } from './wallet.js'
+
+/** No request can cause this. It means a fault in an operation, damaged data, or items read at different moments. */
+export class GuardViolation extends Error {
+  override name = 'GuardViolation'
+}
+
+/** Stands between every decision and the store. */
+export function guard(before: { wallet: Wallet; hold?: Hold }, { wallet, hold, legs, type }: Entry): void {
+  const require = (holds: boolean, rule: string) => {
+    if (!holds) throw new GuardViolation(`${type} on ${wallet.ledger}/${wallet.id} would break a rule: ${rule}`)
+  }
+  const reserved = hold ? remaining(hold) - remaining(before.hold) : 0n
+
+  require(wallet.held - before.wallet.held === reserved, 'held changes as what remains on holds does')
+  require(wallet.held >= 0n && wallet.owed >= 0n, 'held and owed are never negative')
+  require(unheld(wallet) >= 0n, 'held <= balance + creditLimit')
+  require(net(legs) === 0n && (legs ?? []).every((leg) => leg.amount > 0n), 'legs balance, and none is zero')
+  if (!hold) return
+  require(hold.status === 'active' ? remaining(hold) > 0n : remaining(hold) === 0n, 'only an active hold has a rest')
+  require(hold.refunded <= hold.captured + hold.overage, 'no more is refunded than was taken')
+}
+
+const TOO_LARGE = 10n ** 38n
+
+export function isOutOfRange({ wallet, hold }: Entry): boolean {
+  const totals = [wallet.balance, wallet.held, wallet.owed, available(wallet), hold?.overage, hold?.refunded]
+  return totals.some((total = 0n) => total >= TOO_LARGE || total <= -TOO_LARGE)
+}

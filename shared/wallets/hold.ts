@@ -1,0 +1,62 @@
+import type { Strings, Wallet } from './wallet.js'
+
+export const HOLD_STATUSES = ['active', 'captured', 'released', 'expired', 'voided'] as const
+export type HoldStatus = (typeof HOLD_STATUSES)[number]
+
+/** The actor of whatever the service does by itself. */
+export const SERVICE = 'earmark'
+
+export interface Notes {
+  readonly reason?: string
+  readonly metadata?: Strings
+}
+
+export interface Hold extends Notes {
+  readonly ref: string
+  readonly status: HoldStatus
+  readonly amount: bigint
+  readonly captured: bigint
+  readonly released: bigint
+  readonly overage: bigint
+  readonly refunded: bigint
+  readonly version: number
+  readonly actor: string
+  readonly createdAt: number
+  readonly updatedAt: number
+  readonly expiresAt?: number
+  readonly order?: string
+  /** The amount and deadline as first asked for, so that a repeat is recognised after an adjustment. */
+  readonly terms?: string
+  /** Set on what a read shows of a lapsed hold. Never stored. */
+  readonly unrecorded?: true
+}
+
+export const remaining = (hold: Hold | undefined): bigint => (hold ? hold.amount - hold.captured - hold.released : 0n)
+
+/** A hold of nothing, before its first entry. */
+export function newHold({ ref, reason, metadata }: Notes & { ref: string }, actor: string, now: number): Hold {
+  const amounts = { amount: 0n, captured: 0n, released: 0n, overage: 0n, refunded: 0n }
+  return { ref, status: 'active', ...amounts, version: 0, actor, reason, metadata, createdAt: now, updatedAt: now }
+}
+
+/** Frees whatever remains. */
+export const close = (hold: Hold, status: HoldStatus): Hold => ({
+  ...hold,
+  status,
+  released: hold.released + remaining(hold),
+})
+
+export const isDue = (deadline: number | undefined, now: number): boolean => deadline !== undefined && deadline <= now
+
+/** Past its deadline, with the expiry not yet recorded. */
+export const hasLapsed = (hold: Hold, now: number): boolean => hold.status === 'active' && isDue(hold.expiresAt, now)
+
+/** What a read shows of a hold. Decisions never use this: they record the expiry first. */
+export const holdAsOf = (hold: Hold, now: number): Hold =>
+  hasLapsed(hold, now) ? { ...close(hold, 'expired'), unrecorded: true } : hold
+
+/** What a read shows of a wallet, given what remains on each of its lapsed holds. */
+export const withoutLapsed = (wallet: Wallet, lapsed: readonly bigint[]): Wallet => ({
+  ...wallet,
+  held: lapsed.reduce((held, amount) => held - amount, wallet.held),
+})

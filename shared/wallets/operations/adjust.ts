@@ -1,0 +1,28 @@
+import { cannotSpend, ended, ownedByOrder, passed, wrongVersion } from '../checks.js'
+import { type Decision, NOTHING, type OnHold, record, type State } from '../decision.js'
+import { refuse } from '../refusal.js'
+
+export interface Adjust extends OnHold {
+  readonly amount?: bigint
+  readonly expiresAt?: number
+}
+
+/** Sets an active hold's amount or deadline. A raise is new spending; the rest is not. */
+export function adjust(state: State, command: Adjust): Decision {
+  const { wallet, hold, now } = state
+  if (!hold) return refuse('HOLD_NOT_FOUND')
+
+  const { amount = hold.amount, expiresAt = hold.expiresAt } = command
+  const raise = amount - hold.amount
+  const refusal =
+    ownedByOrder(state) ??
+    ended(hold) ??
+    wrongVersion(hold, command) ??
+    passed(expiresAt, now) ??
+    (raise > 0n ? cannotSpend(wallet, raise) : undefined)
+  if (refusal) return refusal
+  if (amount <= hold.captured) return refuse('BELOW_CAPTURED', { hold, captured: hold.captured, requested: amount })
+  if (raise === 0n && expiresAt === hold.expiresAt) return NOTHING
+
+  return record('hold.adjusted', { amount, hold: { ...hold, amount, expiresAt } })
+}

@@ -1,0 +1,18 @@
+import { ended, ownedByOrder, wrongVersion } from '../checks.js'
+import { type Decision, NOTHING, type OnHold, record, type State } from '../decision.js'
+import { close, newHold, remaining } from '../hold.js'
+
+/** Frees all that remains. What was captured stays so. */
+export function release(state: State, command: OnHold): Decision {
+  const { hold, actor, now } = state
+  // The release may have overtaken its hold. Using up the ref keeps the late hold from sticking.
+  if (!hold) return record('hold.voided', { amount: 0n, hold: close(newHold(command, actor, now), 'voided') })
+  if (hold.status === 'released' || hold.status === 'voided') return ownedByOrder(state) ?? NOTHING
+
+  return (
+    ownedByOrder(state) ??
+    ended(hold) ??
+    wrongVersion(hold, command) ??
+    record('hold.released', { amount: remaining(hold), hold: close(hold, 'released') })
+  )
+}

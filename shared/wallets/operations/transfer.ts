@@ -1,0 +1,19 @@
+import { cannotSpend } from '../checks.js'
+import { type Decision, type Posting, record, type State } from '../decision.js'
+import { accountOf, CLEARING, move } from '../legs.js'
+
+export interface Transfer extends Posting {
+  readonly to: string
+  readonly amount: bigint
+}
+
+/** Goes through `clearing`, so that each wallet's entry balances by itself. */
+export function transfer({ wallet }: State, { to, amount }: Transfer): Decision {
+  const refusal = cannotSpend(wallet, amount)
+  if (refusal) return refusal
+
+  const sent = move(amount, { from: accountOf(wallet), to: CLEARING })
+  const received = move(amount, { from: CLEARING, to: accountOf({ ledger: wallet.ledger, id: to }) })
+  const mirror = record('wallet.received', { amount, legs: received, counterparty: wallet.id })
+  return record('wallet.sent', { amount, legs: sent, counterparty: to, mirror })
+}

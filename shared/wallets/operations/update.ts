@@ -1,0 +1,24 @@
+import { type Decision, NOTHING, record, type State } from '../decision.js'
+import type { Notes } from '../hold.js'
+import { refuse } from '../refusal.js'
+import { type Strings, sameStrings } from '../wallet.js'
+
+export interface Update extends Notes {
+  readonly creditLimit?: bigint
+  readonly frozen?: boolean
+  readonly attributes?: Strings
+}
+
+/** Changes settings. Credit that is spent or held can't be withdrawn, or a settle could fall short. */
+export function update({ wallet }: State, command: Update): Decision {
+  const { creditLimit = wallet.creditLimit, frozen = wallet.frozen } = command
+  const attributes = { ...wallet.attributes, ...command.attributes }
+  if (creditLimit === wallet.creditLimit && frozen === wallet.frozen && sameStrings(attributes, wallet.attributes)) {
+    return NOTHING
+  }
+
+  const inUse = wallet.held - wallet.balance
+  if (creditLimit < inUse) return refuse('LIMIT_IN_USE', { inUse, requested: creditLimit })
+
+  return record('wallet.updated', { amount: 0n, settings: { creditLimit, frozen, attributes } })
+}
