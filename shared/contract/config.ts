@@ -70,6 +70,9 @@ const name = z
   .check(z.regex(/^[A-Za-z][\w-]{0,63}$/, 'must be a letter followed by up to 63 letters, digits, _ or -'))
 const someOf = <S extends z.ZodMiniType>(each: S) => z.array(each).check(z.minLength(1, 'must not be empty'))
 const isFilledObject = (value: unknown) => isObject(value) && Object.keys(value).length > 0
+const isPattern = (value: unknown): boolean =>
+  isFilledObject(value) &&
+  Object.values(value as object).every((field) => (Array.isArray(field) ? field.length > 0 : isPattern(field)))
 const attributeValue = text(LIMITS.attributeLength)
 
 const ledger = z.strictObject({
@@ -88,7 +91,10 @@ const ledger = z.strictObject({
 
 const receiver = z.strictObject({
   name,
-  pattern: z.custom<Record<string, unknown>>(isFilledObject, 'must be an EventBridge pattern with at least one field'),
+  pattern: z.custom<Record<string, unknown>>(
+    isPattern,
+    'must be an EventBridge pattern, whose values are lists such as { "source": ["shop"] }',
+  ),
   command: z.looseObject({
     op: z.enum(RECEIVER_OPS, `must be one that is never short of funds: ${RECEIVER_OPS.join(', ')}`),
   }),

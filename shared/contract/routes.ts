@@ -78,3 +78,10 @@ export const routeKey = ({ method, path }: Route): string => `${method} ${path}`
 export const KEY_HEADER = 'idempotency-key'
 export const REPLAYED_HEADER = 'idempotent-replayed'
 export const REQUEST_ID_HEADER = 'request-id'
+
+/** What a browser at one of `corsOrigins` may send and see. */
+export const CORS = {
+  methods: ['GET', 'PUT', 'POST', 'PATCH'],
+  allowHeaders: ['authorization', 'content-type', KEY_HEADER],
+  exposeHeaders: [REPLAYED_HEADER, REQUEST_ID_HEADER, 'retry-after'],
+} as const

@@ -1,0 +1,48 @@
+import { trailOf, versionOf } from './envelope.js'
+import { classify, type Failure } from './failures.js'
+import { type Item, kindOf } from './keys.js'
+import { OutOfTime } from './patience.js'
+import type { Table, Write } from './table.js'
+
+export type Rejection = Extract<Failure, { kind: 'rejected' }>
+
+/**
+ * Gives nothing once the writes are stored, or a rejection once it is certain that they never will be.
+ * Throws `OutOfTime` while it is unknown.
+ */
+export async function commit(table: Table, writes: readonly Write[], id: string): Promise<Rejection | undefined> {
+  const isOurs = (item: Item | undefined) => trailOf(item).includes(id)
+  let inDoubt = false
+
+  for (let failures = 1; ; failures++) {
+    table.patience.check()
+    try {
+      return void (await table.write(writes, id))
+    } catch (error) {
+      const failure = classify(error)
+      if (failure.kind === 'fatal') throw error
+      if (failure.kind === 'rejected') {
+        // A failed condition can be the echo of our own success.
+        if ([...failure.stale.values()].some(isOurs) && !inDoubt) return undefined
+        if (!inDoubt) return failure
+        // Versions only rise, so after a failed condition an earlier send has either landed or never can.
+        if (failure.stale.size > 0) return (await hasLanded(table, writes, isOurs)) ? undefined : failure
+      }
+      // Deciding again could apply the command twice, so the same transaction is sent until it has an answer.
+      inDoubt = true
+      await table.patience.pause(failures, error)
+    }
+  }
+}
+
+async function hasLanded(table: Table, writes: readonly Write[], isOurs: (item?: Item) => boolean): Promise<boolean> {
+  const puts = writes.filter((write) => write.put)
+  // An entry or a key is never overwritten. Without one, the commit wrote an order or a period, which keeps a trail.
+  const witness = puts.find(({ key }) => ['entry', 'key'].includes(kindOf(key))) ?? (puts[0] as Write)
+  const [item] = await table.getTogether([witness.key])
+  if (isOurs(item)) return true
+
+  const laterWrites = versionOf(item) - versionOf(witness.put)
+  if (item && laterWrites >= trailOf(item).length) throw new OutOfTime('Later writes have covered the trail')
+  return false
+}

@@ -1,0 +1,69 @@
+import type { MetricName } from '../contract/functions.js'
+
+/** Time and chance, given from outside so that a test or a simulation can own them. */
+export interface Clock {
+  now(): number
+  sleep(ms: number): Promise<void>
+  random(): number
+}
+
+export const systemClock: Clock = {
+  now: () => Date.now(),
+  sleep: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
+  random: Math.random,
+}
+
+export type Count = (metric: MetricName, value?: number) => void
+
+/** The time ran out, and the outcome of whatever was under way is unknown. */
+export class OutOfTime extends Error {
+  override name = 'OutOfTime'
+}
+
+/** What was read can't be one moment's state, because a transaction is still becoming visible. Read again. */
+export class TornRead extends Error {
+  override name = 'TornRead'
+}
+
+const STEP_MS = 20
+const LONGEST_PAUSE_MS = 500
+
+/** How long one request may go on trying. */
+export class Patience {
+  constructor(
+    readonly clock: Clock,
+    /** Milliseconds left. It doesn't come from the clock, which may stand still or be skewed. */
+    readonly remaining: () => number,
+    readonly count: Count = () => {},
+  ) {}
+
+  /** The same, but for at most `ms` from now. */
+  within(ms: number): Patience {
+    const reserve = Math.max(0, this.remaining() - ms)
+    return new Patience(this.clock, () => this.remaining() - reserve, this.count)
+  }
+
+  check(cause?: unknown): void {
+    if (this.remaining() <= 0) throw new OutOfTime('Gave up shortly before the deadline', { cause })
+  }
+
+  /** Waits a random time before a retry: up to `step` after the first failure, and longer after each. */
+  async pause(failures: number, cause?: unknown, step = STEP_MS): Promise<void> {
+    this.count('Retries')
+    const longest = Math.min(step * 2 ** (failures - 1), LONGEST_PAUSE_MS, this.remaining())
+    if (longest > 0) await this.clock.sleep(this.clock.random() * longest)
+    this.check(cause)
+  }
+
+  /** Runs `work` again for as long as it fails in a way that passes. */
+  async retry<T>(work: () => Promise<T>, passes = (error: unknown): boolean => error instanceof TornRead): Promise<T> {
+    for (let failures = 1; ; failures++) {
+      try {
+        return await work()
+      } catch (error) {
+        if (!passes(error)) throw error
+        await this.pause(failures, error)
+      }
+    }
+  }
+}
