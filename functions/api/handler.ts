@@ -1,0 +1,81 @@
+import type { APIGatewayProxyStructuredResultV2 } from 'aws-lambda'
+import { OPS } from '../../shared/contract/commands.js'
+import type { Config } from '../../shared/contract/config.js'
+import { REPLAYED_HEADER, REQUEST_ID_HEADER, ROUTES, type RouteName, routeKey } from '../../shared/contract/routes.js'
+import { giveUp } from '../../shared/service/execute.js'
+import type { Store } from '../../shared/store/store.js'
+import type { Op } from '../../shared/wallets/command.js'
+import { handlerFor, type Invocation, type Surroundings } from '../common/invocation.js'
+import { Caller } from './access.js'
+import { batch, closePeriod, command } from './commands.js'
+import { getOrder, listOrders, orderStep, placeOrder } from './orders.js'
+import * as reads from './reads.js'
+import { problem, Refused, type Reply } from './reply.js'
+import type { ApiEvent, Endpoint } from './request.js'
+
+const ENDPOINTS: Record<RouteName, Endpoint> = {
+  ...(Object.fromEntries(OPS.map((op) => [op, command(op)])) as Record<Op, Endpoint>),
+  ...reads,
+  batch,
+  closePeriod,
+  placeOrder,
+  approveOrder: orderStep('approve'),
+  shipOrder: orderStep('ship'),
+  cancelOrder: orderStep('cancel'),
+  extendOrder: orderStep('extend'),
+  getOrder,
+  listOrders,
+}
+
+const BY_ROUTE_KEY = new Map(
+  Object.entries(ROUTES).map(([name, route]) => [routeKey(route), ENDPOINTS[name as RouteName]]),
+)
+
+export interface ApiOptions extends Surroundings {
+  readonly store: Store
+  readonly config: Pick<Config, 'ledgers' | 'auth'>
+}
+
+export function httpReply({ status, body, replayed }: Reply, requestId: string): APIGatewayProxyStructuredResultV2 {
+  const headers = {
+    'content-type': status < 400 ? 'application/json' : 'application/problem+json',
+    'cache-control': 'no-store',
+    'x-content-type-options': 'nosniff',
+    [REQUEST_ID_HEADER]: requestId,
+    ...(replayed && { [REPLAYED_HEADER]: 'true' }),
+    ...(status === 503 && { 'retry-after': '1' }),
+  }
+  return { statusCode: status, headers, body: JSON.stringify(body) }
+}
+
+export function createApi({ store, config, ...surroundings }: ApiOptions) {
+  async function answer(event: ApiEvent, caller: Caller, { patience, report }: Invocation): Promise<Reply> {
+    try {
+      const endpoint = BY_ROUTE_KEY.get(event.routeKey)
+      if (!endpoint) throw new Error(`The gateway sent a route that this release doesn't have: ${event.routeKey}`)
+      const request = { event, caller, config, report, session: store.open(patience) }
+      return await patience.retry(() => endpoint(request))
+    } catch (error) {
+      return problem(error instanceof Refused ? error.refusal : giveUp({ report }, error))
+    }
+  }
+
+  return handlerFor<ApiEvent, APIGatewayProxyStructuredResultV2>(surroundings, async (event, invocation) => {
+    const caller = new Caller(event.requestContext.authorizer?.jwt?.claims ?? {}, config)
+    const reply = await answer(event, caller, invocation)
+
+    for (const { status } of reply.parts ?? [reply]) {
+      if (status === 409 || status === 422) invocation.patience.count('Refusals')
+    }
+    // Named fields only: the event has the token in it, and bodies have callers' notes.
+    invocation.log('info', 'Answered', {
+      gatewayRequestId: event.requestContext.requestId,
+      route: event.routeKey,
+      path: event.rawPath,
+      actor: caller.actor,
+      status: reply.status,
+      code: 'code' in reply.body ? reply.body.code : undefined,
+    })
+    return httpReply(reply, invocation.requestId)
+  })
+}

@@ -1,0 +1,101 @@
+import { findLedger } from '../../shared/contract/ledgers.js'
+import {
+  presentEntry,
+  presentHold,
+  presentLedger,
+  presentPeriod,
+  presentWallet,
+} from '../../shared/contract/present.js'
+import { iso } from '../../shared/contract/problems.js'
+import { QUERIES } from '../../shared/contract/queries.js'
+import * as queries from '../../shared/service/queries.js'
+import { refuse } from '../../shared/wallets/refusal.js'
+import { forbidden } from './access.js'
+import { viewFor } from './owner-view.js'
+import { page } from './pages.js'
+import { must, ok, Refused } from './reply.js'
+import { type Endpoint, pathId, pathPart, queryOf, type Request } from './request.js'
+
+function readableLedger(request: Request): string {
+  const ledger = pathPart(request, 'ledger')
+  must(request.caller.lacks('read', ledger) ?? findLedger(request.config.ledgers, ledger))
+  return ledger
+}
+
+function readableWallet(request: Request) {
+  const { caller, config } = request
+  const ledger = pathPart(request, 'ledger')
+  if (!caller.mayRead({ ledger, id: pathPart(request, 'wallet') })) throw new Refused(forbidden('read', ledger))
+  must(findLedger(config.ledgers, ledger))
+  return { id: { ledger, id: pathId(request, 'wallet') }, view: viewFor(caller.may('read', ledger)) }
+}
+
+export const listLedgers: Endpoint = async (request) => {
+  const { caller, config } = request
+  if (!caller.mayAnywhere('read', 'self')) throw new Refused(forbidden('read'))
+  const visible = Object.entries(config.ledgers).filter(
+    ([name]) => caller.may('read', name) || caller.hasOwnWalletIn(name),
+  )
+  return page(request, queryOf(request, QUERIES.page), {
+    rows: ({ after }) =>
+      visible
+        .slice(visible.findIndex(([name]) => name === after) + 1)
+        .map(([name, ledger]) => ({ position: name, value: presentLedger(name, ledger) })),
+    present: (ledger) => ledger,
+  })
+}
+
+export const listWallets: Endpoint = async (request) => {
+  const ledger = readableLedger(request)
+  return page(request, queryOf(request, QUERIES.page), {
+    rows: (wanted) => queries.wallets(request.session, ledger, wanted),
+    present: presentWallet,
+  })
+}
+
+export const getPeriod: Endpoint = async (request) => {
+  const ledger = readableLedger(request)
+  queryOf(request, QUERIES.none)
+  return ok(presentPeriod(ledger, await queries.getPeriod(request.session, ledger)))
+}
+
+export const getWallet: Endpoint = async (request) => {
+  const { id } = readableWallet(request)
+  queryOf(request, QUERIES.none)
+  return ok(presentWallet(await queries.getWallet(request.session, id)))
+}
+
+export const getHold: Endpoint = async (request) => {
+  const { id, view } = readableWallet(request)
+  queryOf(request, QUERIES.none)
+  const hold = await queries.getHold(request.session, id, pathId(request, 'ref'))
+  return ok(view.hold(presentHold(must(hold ?? refuse('HOLD_NOT_FOUND')))))
+}
+
+export const listHolds: Endpoint = async (request) => {
+  const { id, view } = readableWallet(request)
+  const { status = 'active', ...paging } = queryOf(request, QUERIES.holds)
+  return page(request, paging, {
+    variant: status,
+    rows: (wanted) => (status === 'all' ? queries.allHolds : queries.activeHolds)(request.session, id, wanted),
+    present: (hold) => view.hold(presentHold(hold)),
+  })
+}
+
+export const getSnapshot: Endpoint = async (request) => {
+  const { id, view } = readableWallet(request)
+  queryOf(request, QUERIES.none)
+  const { asOf, wallet, holds, truncated } = await queries.getSnapshot(request.session, id)
+  return ok({ asOf: iso(asOf), wallet: presentWallet(wallet), holds: holds.map(presentHold).map(view.hold), truncated })
+}
+
+export const listEntries: Endpoint = async (request) => {
+  const { id, view } = readableWallet(request)
+  const { order = 'asc', after, from, until, journal, ...paging } = queryOf(request, QUERIES.entries)
+  const filter = { descending: order === 'desc', afterSeq: after, from, until, journalOnly: journal === 'true' }
+  return page(request, paging, {
+    variant: order,
+    rows: (wanted) => queries.entries(request.session, id, filter, wanted),
+    present: (entry) => view.entry(presentEntry(entry)),
+  })
+}

@@ -1,0 +1,51 @@
+import type { APIGatewayProxyEventV2WithJWTAuthorizer } from 'aws-lambda'
+import type * as z from 'zod/mini'
+import type { Config } from '../../shared/contract/config.js'
+import { LIMITS } from '../../shared/contract/limits.js'
+import { parse } from '../../shared/contract/parse.js'
+import { id, isObject } from '../../shared/contract/values.js'
+import type { Execution } from '../../shared/service/execute.js'
+import { invalid, refuse } from '../../shared/wallets/refusal.js'
+import type { Caller } from './access.js'
+import { must, Refused, type Reply } from './reply.js'
+
+export type ApiEvent = APIGatewayProxyEventV2WithJWTAuthorizer
+
+export interface Request extends Execution {
+  readonly event: ApiEvent
+  readonly caller: Caller
+  readonly config: Pick<Config, 'ledgers'>
+}
+
+export type Endpoint = (request: Request) => Promise<Reply>
+
+/** The gateway has decoded it already. */
+export const pathPart = ({ event }: Request, name: string): string => event.pathParameters?.[name] ?? ''
+
+export const pathId = (request: Request, name: string): string => must(parse(id, pathPart(request, name), name))
+
+export const queryOf = <S extends z.ZodMiniType>({ event }: Request, schema: S): z.output<S> =>
+  must(parse(schema, event.queryStringParameters ?? {}, 'query'))
+
+export const tooLarge = () => refuse('REQUEST_TOO_LARGE', { detail: `A body is at most ${LIMITS.bodyBytes} bytes.` })
+
+const decoder = new TextDecoder('utf-8', { fatal: true })
+
+export function parseBody(bytes: Uint8Array): Record<string, unknown> {
+  if (bytes.length > LIMITS.bodyBytes) throw new Refused(tooLarge())
+  let body: unknown
+  try {
+    body = JSON.parse(decoder.decode(bytes).trim() || '{}')
+  } catch (error) {
+    throw new Refused(invalid('body', `is not JSON in UTF-8: ${(error as Error).message}`))
+  }
+  return isObject(body) ? body : must<never>(invalid('body', 'must be a JSON object'))
+}
+
+/** A write takes all that it takes in its body, so a query is a mistake that mustn't pass unnoticed. */
+export function bodyOf({ event }: Request): Record<string, unknown> {
+  const [stray] = Object.keys(event.queryStringParameters ?? {})
+  if (stray !== undefined)
+    throw new Refused(invalid('query', 'is not taken by this route: send fields in the JSON body'))
+  return parseBody(Buffer.from(event.body ?? '', event.isBase64Encoded ? 'base64' : 'utf8'))
+}

@@ -1,0 +1,50 @@
+import type { DynamoDBBatchResponse, DynamoDBRecord, DynamoDBStreamEvent } from 'aws-lambda'
+import { entryEvents, type OutgoingEvent, orderEvent } from '../../shared/contract/events.js'
+import { changeIn } from '../../shared/store/changes.js'
+import type { Item } from '../../shared/store/keys.js'
+import { type Bus, EVENTS_A_CALL } from '../common/bus.js'
+import { handlerFor, type Surroundings } from '../common/invocation.js'
+
+export function eventsOf(image: Item): OutgoingEvent[] {
+  const { entry, order } = changeIn(image)
+  if (entry) return entryEvents(entry)
+  return order ? [orderEvent(order)] : []
+}
+
+const imageOf = (record: DynamoDBRecord) => (record.dynamodb?.NewImage ?? {}) as Item
+
+export const createPublisher = ({ bus, ...surroundings }: Surroundings & { bus: Bus }) =>
+  handlerFor<DynamoDBStreamEvent, DynamoDBBatchResponse>(surroundings, async ({ Records }, { patience, report }) => {
+    // The stream resumes from the first failure, so the records after it are left for then.
+    let firstFailure = Records.length
+    const fail = (at: number) => (error: unknown) => {
+      firstFailure = Math.min(firstFailure, at)
+      report(error)
+    }
+
+    const events: { at: number; event: OutgoingEvent }[] = []
+    for (let at = 0; at < firstFailure; at++) {
+      try {
+        for (const event of eventsOf(imageOf(Records[at] as DynamoDBRecord))) events.push({ at, event })
+      } catch (error) {
+        fail(at)(error)
+      }
+    }
+
+    const calls = []
+    while (events.length > 0) {
+      const some = events.splice(0, EVENTS_A_CALL)
+      calls.push(
+        bus
+          .publish(
+            some.map(({ event }) => event),
+            patience,
+          )
+          .catch(fail(some[0]?.at ?? 0)),
+      )
+    }
+    await Promise.all(calls)
+
+    const failed = Records.slice(firstFailure, firstFailure + 1)
+    return { batchItemFailures: failed.map((record) => ({ itemIdentifier: record.dynamodb?.SequenceNumber })) }
+  })
