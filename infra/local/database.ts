@@ -1,0 +1,73 @@
+import type { Item } from '../../shared/store/keys.js'
+import { keyOf, nameOf } from '../../shared/store/keys.js'
+import { PUBLISHED_PREFIXES } from '../../shared/store/schema.js'
+import { createClient } from '../../shared/store/store.js'
+import type { Client } from '../../shared/store/table.js'
+import { CommitLog } from './commit-log.js'
+import { LOCAL_TABLE, tableDefinition } from './create-table.js'
+import { type Change, Engine, type Front } from './engine.js'
+import { inProcess } from './sdk.js'
+
+/** A table with a stream. */
+export interface Database {
+  readonly client: Client
+  /** Gives the images written since the last call, of the items that the stack's stream filter lets through. */
+  readStream(): Promise<Item[]>
+  /** Notes that all that has been read is published, so that a restart doesn't publish it again. */
+  checkpoint(): void
+  close(): void
+}
+
+export const isPublished = (item: Item): boolean =>
+  PUBLISHED_PREFIXES.some((prefix) => keyOf(item).pk.startsWith(prefix))
+
+export interface EmbeddedOptions {
+  /** Left out, nothing outlives the process. */
+  readonly logPath?: string
+  /** Stands between the SDK and the engine, to meter calls or inject faults. */
+  readonly wrap?: (engine: Engine) => Front
+}
+
+export async function embeddedDatabase({ logPath, wrap }: EmbeddedOptions = {}): Promise<Database> {
+  const engine = new Engine()
+  await engine.call('CreateTable', tableDefinition())
+
+  let stream: Item[] = []
+  const latest = new Map<string, Change>()
+  const log =
+    logPath === undefined
+      ? undefined
+      : new CommitLog(logPath, (line) => {
+          if ('published' in line) {
+            stream = []
+            return
+          }
+          for (const item of line.put) latest.set(nameOf(keyOf(item)), { table: LOCAL_TABLE, item })
+          for (const key of line.remove) latest.delete(nameOf(keyOf(key)))
+          stream.push(...line.put.filter(isPublished))
+        })
+  await engine.apply([...latest.values()])
+  latest.clear()
+
+  engine.onCommit = (changes) => {
+    const put = changes.filter(({ remove }) => !remove).map(({ item }) => item)
+    log?.append({ put, remove: changes.filter(({ remove }) => remove).map(({ item }) => item) })
+    stream.push(...put.filter(isPublished))
+  }
+
+  let isMarked = true
+  return {
+    client: createClient(inProcess(wrap?.(engine) ?? engine)),
+    async readStream() {
+      isMarked &&= stream.length === 0
+      return stream.splice(0)
+    },
+    checkpoint() {
+      // The mark covers every line above it, so it waits for a moment when none is unread.
+      if (isMarked || stream.length > 0) return
+      log?.append({ published: true })
+      isMarked = true
+    },
+    close: () => log?.close(),
+  }
+}

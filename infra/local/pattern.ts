@@ -1,0 +1,28 @@
+import { own } from '../../shared/contract/ledgers.js'
+import { isObject } from '../../shared/contract/values.js'
+import { StartError } from './start-error.js'
+
+export type Matcher = (value: unknown) => boolean
+
+const anyOf = (value: unknown, matches: Matcher) => (Array.isArray(value) ? value.some(matches) : matches(value))
+
+/** An EventBridge pattern of exact values and prefixes. Any other operator is refused, never approximated. */
+export function compilePattern(rule: string, pattern: Record<string, unknown>): Matcher {
+  const unsupported = (operator: string) =>
+    new StartError(`Receiver ${rule} uses "${operator}", but the local bus matches only exact values and "prefix".`)
+
+  const alternative = (wanted: unknown): Matcher => {
+    if (!isObject(wanted)) return (value) => value === wanted
+    const { prefix, ...others } = wanted
+    const [operator] = Object.keys(isObject(prefix) ? prefix : others)
+    if (operator !== undefined || typeof prefix !== 'string') throw unsupported(operator ?? JSON.stringify(wanted))
+    return (value) => typeof value === 'string' && value.startsWith(prefix)
+  }
+
+  const fields = Object.entries(pattern).map(([name, wanted]): Matcher => {
+    if (name === '$or') throw unsupported(name)
+    const alternatives = isObject(wanted) ? [compilePattern(rule, wanted)] : (wanted as unknown[]).map(alternative)
+    return (event) => isObject(event) && alternatives.some((matches) => anyOf(own(event, name), matches))
+  })
+  return (event) => fields.every((matches) => matches(event))
+}
