@@ -2,6 +2,9 @@ import { CLIENT_DEFAULTS } from '../../shared/store/store.js'
 import type { DynaliteError } from './dynalite.js'
 import type { Front } from './engine.js'
 
+// The SDK's notice that its later releases will need Node 22 is not about this one, and would bury our own messages.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true'
+
 /** With these, no client looks for a region or credentials, in the environment or at the instance-metadata address. */
 export const localClientConfig = (endpoint: string) => ({
   ...CLIENT_DEFAULTS,
