@@ -1,7 +1,7 @@
 import type { Telemetry } from '../../functions/common/invocation.js'
 import { createTelemetry } from '../../functions/common/telemetry.js'
 import { type Config, type ConfigInput, parseConfig } from '../../shared/contract/config.js'
-import { systemClock } from '../../shared/store/patience.js'
+import { type Clock, systemClock } from '../../shared/store/patience.js'
 import { type Cloud, createCloud } from './cloud.js'
 import { claimFolder, newSecret } from './data-folder.js'
 import { type EmbeddedOptions, embeddedDatabase } from './database.js'
@@ -10,6 +10,7 @@ import { gateway } from './gateway.js'
 import { serve } from './http.js'
 import { localRoutes } from './local-routes.js'
 import { ManualClock } from './manual-clock.js'
+import { tableReads } from './table-reads.js'
 import { Tokens } from './tokens.js'
 
 export interface RuntimeOptions extends Pick<EmbeddedOptions, 'wrap'> {
@@ -33,6 +34,7 @@ export interface Runtime {
   readonly config: Config
   readonly cloud: Cloud
   readonly tokens: Tokens
+  readonly clock: Pick<Clock, 'now'>
   stop(): Promise<void>
 }
 
@@ -61,6 +63,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const telemetry: Telemetry = { log, publish() {} }
   const report = (error: unknown) => log('error', 'The local runtime failed', { error })
   const manualClock = manual ? new ManualClock() : undefined
+  const clock = manualClock ?? systemClock
 
   const undo: (() => unknown)[] = []
   const stop = async () => {
@@ -73,11 +76,15 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
       ? embeddedDatabase({ logPath: folder?.logPath, wrap })
       : externalDatabase(dynamodb))
     undo.push(database.close)
-    const cloud = createCloud({ config, database, inlineRoom, telemetry, clock: manualClock ?? systemClock })
+    const cloud = createCloud({ config, database, inlineRoom, telemetry, clock })
     undo.push(cloud.idle)
 
     const tokens = new Tokens(folder?.secret ?? newSecret(), config.auth)
-    const responders = [gateway(cloud.api, tokens), localRoutes(cloud, tokens, manualClock)]
+    const responders = [
+      gateway(cloud.api, tokens),
+      localRoutes(cloud, tokens, manualClock),
+      tableReads(database.client),
+    ]
     const allowsOrigin = (origin: string, path: string) =>
       path.startsWith('/v1/') && config.corsOrigins.some((allowed) => allowed === origin || allowed === '*')
     const server = await serve({ port, responders, allowsOrigin, report })
@@ -87,7 +94,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
       undo.push(repeat(DELIVERY_EVERY_MS, () => cloud.deliver(Date.now()), report))
       undo.push(repeat(SWEEP_EVERY_MS, cloud.sweep, report))
     }
-    return { url: server.url, config, cloud, tokens, stop }
+    return { url: server.url, config, cloud, tokens, clock, stop }
   } catch (error) {
     await stop()
     throw error

@@ -1,0 +1,153 @@
+import type { RouteName } from '../contract/routes.js'
+import { sendAtomic, sendBatch, sendCommand } from './commands.js'
+import { EarmarkError } from './errors.js'
+import type { Call, ClientOptions } from './http.js'
+import { List, type Page } from './list.js'
+import { attemptAt, find, get, orAbsent, write } from './retry.js'
+import type * as T from './types.js'
+
+type ListRoute = Extract<RouteName, `list${string}`>
+
+function list<R extends ListRoute>(client: ClientOptions, call: Call<R>, options?: T.CallOptions) {
+  type Row = T.Reply<R> extends { data: (infer Each)[] } ? Each : never
+  return new List((cursor) => {
+    const query = { ...call.query, ...(cursor !== undefined && { cursor }) }
+    return get(client, { ...call, query }, options) as Promise<unknown> as Promise<Page<Row>>
+  })
+}
+
+function walletOf(client: ClientOptions, ledger: string, wallet: string) {
+  const path = { ledger, wallet }
+  const send = <O extends T.Op>(op: O, body: object | undefined, options?: T.CommandOptions, ref?: string) => {
+    // A key in the body, as a batch would have it, must never be swapped for a fresh one.
+    const key = options?.key === undefined ? undefined : { key: options.key }
+    return sendCommand<O>(client, { ...body, op, ledger, wallet, ref, ...key } as unknown as T.Command<O>, options)
+  }
+  const onWallet =
+    <O extends Exclude<T.Op, T.HoldOp>>(op: O) =>
+    (body: T.Body<O>, options?: T.CommandOptions): Promise<T.CommandResult<O>> =>
+      send(op, body, options)
+  const onHold =
+    <O extends T.HoldOp>(op: O) =>
+    (ref: string, body: T.Body<O>, options?: T.CommandOptions): Promise<T.CommandResult<O>> =>
+      send(op, body, options, ref)
+  const endsHold =
+    <O extends T.HoldOp>(op: O) =>
+    (ref: string, body?: T.Body<O>, options?: T.CommandOptions): Promise<T.CommandResult<O>> =>
+      send(op, body, options, ref)
+
+  return {
+    /** Adds funds. */
+    credit: onWallet('credit'),
+    /** Takes available funds now. */
+    debit: onWallet('debit'),
+    /** Bills work already done. What isn't available is owed. */
+    charge: onWallet('charge'),
+    /** Moves funds to another wallet of the ledger. */
+    transfer: onWallet('transfer'),
+    /** Sets the credit limit, the freeze or attributes. */
+    update: onWallet('update'),
+    /** Sets funds aside under a ref, which this wallet can use only once. */
+    hold: onHold('hold'),
+    /** Takes part of a hold. `final: true` also frees the rest. */
+    capture: onHold('capture'),
+    /** Takes all that remains of a hold. */
+    settle: endsHold('settle'),
+    /** Frees all that remains of a hold. */
+    release: endsHold('release'),
+    /** Sets a hold's amount or deadline. */
+    adjust: onHold('adjust'),
+    /** Gives back what a hold took. */
+    refund: onHold('refund'),
+
+    /** The wallet, or its blank if it was never written. */
+    get: (options?: T.CallOptions): Promise<T.Wallet> => get(client, { route: 'getWallet', path }, options),
+    /** A hold, open or closed, or `undefined`. */
+    getHold: (ref: string, options?: T.CallOptions): Promise<T.Hold | undefined> =>
+      find(client, { route: 'getHold', path: { ...path, ref } }, options).then(orAbsent),
+    /** One version of the wallet, with the active holds that add up to its `held`. */
+    snapshot: (options?: T.CallOptions): Promise<T.Snapshot> => get(client, { route: 'getSnapshot', path }, options),
+    /** The active holds, or all with `status: 'all'`. */
+    holds: (query?: T.Query<'listHolds'>, options?: T.CallOptions): List<T.Hold> =>
+      list(client, { route: 'listHolds', path, query }, options),
+    /** The history, oldest first. */
+    entries: (query?: T.Query<'listEntries'>, options?: T.CallOptions): List<T.Entry> =>
+      list(client, { route: 'listEntries', path, query }, options),
+  }
+}
+
+function ordersOf(client: ClientOptions) {
+  type Step = `${'place' | 'approve' | 'ship' | 'cancel' | 'extend'}Order`
+  const send = async (route: Step, id: string, body: object = {}, options?: T.CallOptions): Promise<T.OrderResult> => {
+    const attempt = attemptAt(client, { route, path: { id }, body }, (order) => ({ ok: true as const, order }))
+    return write<T.OrderResult>(client, attempt, options)
+  }
+  const step =
+    <R extends Step>(route: R) =>
+    (id: string, body?: T.Body<R>, options?: T.CallOptions) =>
+      send(route, id, body, options)
+
+  return {
+    /** Records an order. It holds nothing until it is approved. */
+    place: (id: string, body: T.Body<'placeOrder'>, options?: T.CallOptions) => send('placeOrder', id, body, options),
+    /** Holds the total and every reserve line, all or nothing. */
+    approve: step('approveOrder'),
+    /** Marks it shipped. Its holds settle soon after. */
+    ship: step('shipOrder'),
+    /** Marks it cancelled. Its holds are freed soon after. */
+    cancel: step('cancelOrder'),
+    /** Moves an open order's deadlines. */
+    extend: (id: string, body: T.Body<'extendOrder'>, options?: T.CallOptions) =>
+      send('extendOrder', id, body, options),
+    /** The order, or `undefined`. */
+    get: (id: string, options?: T.CallOptions): Promise<T.Order | undefined> =>
+      find(client, { route: 'getOrder', path: { id } }, options).then(orAbsent),
+    /** One customer's orders. The list may lag. */
+    list: (query: T.Query<'listOrders'>, options?: T.CallOptions): List<T.Order> =>
+      list(client, { route: 'listOrders', query }, options),
+  }
+}
+
+function baseOf(url: unknown): string {
+  const base = typeof url === 'string' ? url.trim().replace(/(\/v1)?\/*$/, '') : ''
+  if (/^https?:\/\/[^?#]+$/i.test(base) && URL.canParse(base)) return base
+  throw new EarmarkError(`url must be the API's address, such as https://api.example, not ${JSON.stringify(url)}.`)
+}
+
+export function createClient(settings: ClientOptions) {
+  const client = { ...settings, url: baseOf(settings.url) }
+  return {
+    /** A handle on one wallet. It makes no request. */
+    wallet: (ledger: string, id: string) => walletOf(client, ledger, id),
+    orders: ordersOf(client),
+
+    /** One wallet command, stated as a batch states it. */
+    command: <C extends T.Command>(command: C, options?: T.CallOptions) =>
+      sendCommand<T.Op>(client, command, options) as Promise<T.CommandResult<C['op']>>,
+    /** Up to 100 commands, in order, each applied or refused on its own. */
+    batch: (commands: readonly T.Command[], options?: T.CallOptions): Promise<T.BatchResult[]> =>
+      sendBatch(client, commands, options),
+    /** Up to 12 commands, all or none. A refusal has the `index` of its command. */
+    atomic: (commands: readonly T.Command[], options?: T.CallOptions): Promise<T.AtomicResult> =>
+      sendAtomic(client, commands, options),
+
+    /** The ledgers that the token may read. */
+    ledgers: (query?: T.Query<'listLedgers'>, options?: T.CallOptions): List<T.Ledger> =>
+      list(client, { route: 'listLedgers', query }, options),
+    /** The wallets ever written in a ledger, in no set order. The list may lag. */
+    wallets: (ledger: string, query?: T.Query<'listWallets'>, options?: T.CallOptions): List<T.Wallet> =>
+      list(client, { route: 'listWallets', path: { ledger }, query }, options),
+    /** The last day whose books are closed. */
+    getPeriod: (ledger: string, options?: T.CallOptions): Promise<T.Period> =>
+      get(client, { route: 'getPeriod', path: { ledger } }, options),
+    /** Closes the books through a day, for good. */
+    async closePeriod(ledger: string, body: T.Body<'closePeriod'>, options?: T.CallOptions): Promise<T.PeriodResult> {
+      const call = { route: 'closePeriod', path: { ledger }, body } as const
+      const attempt = attemptAt(client, call, (period) => ({ ok: true as const, period }))
+      return write<T.PeriodResult>(client, attempt, options)
+    },
+  }
+}
+
+export type Client = ReturnType<typeof createClient>
+export type WalletClient = ReturnType<Client['wallet']>

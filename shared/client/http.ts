@@ -1,0 +1,129 @@
+import * as z from 'zod/mini'
+import { parse } from '../contract/parse.js'
+import { presentProblem } from '../contract/present.js'
+import { REPLIES } from '../contract/replies.js'
+import { KEY_HEADER, REPLAYED_HEADER, REQUEST_ID_HEADER, ROUTES, type RouteName } from '../contract/routes.js'
+import { id } from '../contract/values.js'
+import { isRefusal } from '../wallets/refusal.js'
+import { EarmarkError, errorFor, refusalFor } from './errors.js'
+import type { Refusal, Reply } from './types.js'
+
+export interface ClientOptions {
+  /** The API's address, without `/v1`. */
+  readonly url: string
+  /** A function is called before every attempt, so it should cache its token. Left out, none is sent. */
+  readonly token?: string | (() => string | Promise<string>)
+  /** How many more attempts follow a network failure, a timeout, a 429 or a 5xx. Default 4. */
+  readonly retries?: number
+  /** The time allowed for each attempt. Default 35 s, which outlasts the gateway's own limit. */
+  readonly timeoutMs?: number
+  /** Default: the global one. */
+  readonly fetch?: (url: string, init: RequestInit) => Promise<Response>
+}
+
+export interface Call<R extends RouteName> {
+  readonly route: R
+  readonly path?: Readonly<Record<string, unknown>>
+  readonly query?: object
+  readonly body?: object
+  readonly key?: string
+}
+
+export interface Failure {
+  readonly error: EarmarkError
+  /** The request may have been carried out. */
+  readonly inDoubt?: boolean
+  /** The least time to wait before another attempt. Absent if another would do no good. */
+  readonly waitMs?: number
+}
+
+export type Answer<R extends RouteName> = { ok: true; reply: Reply<R>; replayed: boolean } | Refusal
+
+/** An id such as `..`, an empty one or `undefined` would address something else, so none is sent. */
+function checked(value: unknown, name: string): string {
+  const result = parse(id, value, name)
+  if (isRefusal(result)) throw errorFor(z.parse(REPLIES.Problem, presentProblem(result)))
+  return result
+}
+
+function targetOf({ route, path = {}, query = {} }: Call<RouteName>): string {
+  const filled = ROUTES[route].path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(checked(path[name], name)))
+  const pairs = Object.entries(query).flatMap(([name, value]) =>
+    value === undefined ? [] : [[name, `${value instanceof Date ? value.toJSON() : value}`]],
+  )
+  return pairs.length > 0 ? `${filled}?${new URLSearchParams(pairs)}` : filled
+}
+
+/** JSON with each `bigint` as a string of digits, which is how amounts travel. */
+export const toJson = (value: unknown): string =>
+  JSON.stringify(value, (_, each) => (typeof each === 'bigint' ? `${each}` : each))
+
+function retryAfterMs({ headers }: Response): number {
+  const value = headers.get('retry-after') ?? ''
+  return Math.max(0, (/^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now()) || 0)
+}
+
+async function read<R extends RouteName>(route: R, response: Response): Promise<Answer<R> | Failure> {
+  const { status, headers } = response
+  const requestId = headers.get(REQUEST_ID_HEADER) ?? undefined
+  if (response.ok) {
+    const reply = z.parse(REPLIES[ROUTES[route].reply], await response.json()) as Reply<R>
+    return { ok: true, reply, replayed: headers.get(REPLAYED_HEADER) === 'true' }
+  }
+
+  const body = await response.json().catch(() => undefined)
+  const problem = z.safeParse(REPLIES.Problem, body).data
+  const refusal = refusalFor(problem)
+  if (refusal) return refusal
+
+  const hint = status === 401 ? 'The token is missing, expired or not for this API.' : (body?.detail ?? body?.message)
+  const error = problem
+    ? errorFor(problem, requestId)
+    : new EarmarkError(`HTTP ${status}: ${hint ?? 'The reply is not from Earmark.'}`, { status, requestId })
+  const inDoubt = status >= 500 || status === 408
+  return { error, inDoubt, waitMs: inDoubt || status === 429 ? retryAfterMs(response) : undefined }
+}
+
+function unanswered(url: string, cause: unknown): Failure {
+  const { message = `${cause}`, cause: inner } = cause as Error
+  const reason = cause instanceof z.core.$ZodError ? 'its shape is unknown' : ((inner as Error)?.message ?? message)
+  return { error: new EarmarkError(`No usable reply came from ${url}: ${reason}`, { cause }), inDoubt: true, waitMs: 0 }
+}
+
+/** Fixes the request's bytes now, and gives a function that sends them once. */
+export function prepare<R extends RouteName>(options: ClientOptions, call: Call<R>) {
+  const { token, timeoutMs = 35_000, fetch: send = fetch } = options
+  const url = options.url + targetOf(call)
+  const body = call.body && toJson(call.body)
+  const headers: Record<string, string> = body ? { 'content-type': 'application/json' } : {}
+  if (call.key !== undefined) headers[KEY_HEADER] = checked(call.key, 'key')
+
+  return async (stop?: AbortSignal): Promise<Answer<R> | Failure> => {
+    try {
+      if (token !== undefined) headers.authorization = bearer(await (typeof token === 'function' ? token() : token))
+      stop?.throwIfAborted()
+    } catch (cause) {
+      return { error: new EarmarkError(`The request was not sent: ${(cause as Error)?.message ?? cause}`, { cause }) }
+    }
+    // Not AbortSignal.timeout: Node 20 can collect one that only AbortSignal.any refers to, and then it never fires.
+    const timeout = new AbortController()
+    const timer = setTimeout(() => timeout.abort(new Error(`timed out after ${timeoutMs} ms`)), timeoutMs)
+    const signal = stop ? AbortSignal.any([stop, timeout.signal]) : timeout.signal
+    try {
+      // A redirect would turn a write into a read.
+      const init = { method: ROUTES[call.route].method, headers, body, signal, redirect: 'manual' as const }
+      return await read(call.route, await send(url, init))
+    } catch (cause) {
+      return unanswered(url, cause)
+    } finally {
+      clearTimeout(timer)
+    }
+  }
+}
+
+/** Checked here because `fetch` would quote a bad token in its error, and so in the logs. */
+function bearer(token: unknown): string {
+  const bare = typeof token === 'string' ? token.trim().replace(/^Bearer +/i, '') : ''
+  if (!/^[!-~]+$/.test(bare)) throw new Error('the token must be one line of text, with no spaces')
+  return `Bearer ${bare}`
+}

@@ -1,0 +1,6 @@
+export { formatAmount, parseAmount, type Scale } from './amounts.js'
+export { type Client, createClient, type WalletClient } from './client.js'
+export { EarmarkError, OutcomeUnknownError, unwrap } from './errors.js'
+export { type ClientOptions, toJson } from './http.js'
+export type { List, Page } from './list.js'
+export type * from './types.js'

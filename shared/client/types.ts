@@ -1,0 +1,98 @@
+import type * as z from 'zod/mini'
+import type { BODIES, HOLD_OPS } from '../contract/commands.js'
+import type { Parsed } from '../contract/replies.js'
+import type { ROUTES, RouteName } from '../contract/routes.js'
+
+// Every type here is derived from the contract, so a field added there needs no change in the client.
+
+export type Wallet = Parsed<'Wallet'>
+export type Hold = Parsed<'Hold'>
+export type Leg = Parsed<'Leg'>
+export type Entry = Parsed<'Entry'>
+export type Snapshot = Parsed<'Snapshot'>
+export type Order = Parsed<'Order'>
+export type Ledger = Parsed<'Ledger'>
+export type Period = Parsed<'Period'>
+export type Problem = Parsed<'Problem'>
+
+/** A string is RFC 3339, with `Z` or an offset. */
+export type Time = Date | string
+
+type TimeField = 'expiresAt' | 'approveBy' | 'shipBy' | 'from' | 'until'
+
+/** What a schema takes, with `bigint` amounts, and times and flags in their natural types. */
+type Fields<Schema, Out = z.output<Schema>> = {
+  [Name in keyof Out]: Name extends TimeField ? Time : Name extends 'journal' ? boolean : Out[Name]
+}
+
+type Routes = typeof ROUTES
+export type Body<R extends RouteName> = Routes[R] extends { body: infer Schema } ? Fields<Schema> : never
+export type Query<R extends RouteName> = Routes[R] extends { query: infer Schema } ? Fields<Schema> : never
+export type Reply<R extends RouteName> = Parsed<Routes[R]['reply']>
+
+export type Op = keyof typeof BODIES
+export type HoldOp = (typeof HOLD_OPS)[number]
+
+/** A wallet command, as a batch states it. */
+export type Command<O extends Op = Op> = O extends Op
+  ? { op: O; ledger: string; wallet: string; key?: string } & (O extends HoldOp ? { ref: string } : unknown) & Body<O>
+  : never
+
+export interface CallOptions {
+  /** Stops the call and its retries. A write that was already sent then has an unknown outcome. */
+  readonly signal?: AbortSignal
+}
+
+export interface CommandOptions extends CallOptions {
+  /** Your own idempotency key, which also protects against your process running twice. */
+  readonly key?: string
+}
+
+/** The refusals that depend on what is stored, each with the facts that it always has. */
+export const REFUSALS = {
+  HOLD_NOT_FOUND: [],
+  ORDER_NOT_FOUND: [],
+  IDEMPOTENCY_CONFLICT: [],
+  HOLD_CONFLICT: ['hold'],
+  HOLD_CLOSED: ['hold'],
+  HOLD_EXPIRED: ['hold'],
+  HOLD_OWNED_BY_ORDER: ['hold'],
+  VERSION_CONFLICT: ['hold', 'expectedVersion'],
+  ORDER_CONFLICT: [],
+  ORDER_NOT_APPROVED: [],
+  ORDER_SHIPPED: [],
+  ORDER_CANCELLED: [],
+  INSUFFICIENT_FUNDS: ['available', 'requested'],
+  WALLET_FROZEN: [],
+  LIMIT_IN_USE: ['inUse', 'requested'],
+  DEADLINE_PASSED: ['deadline', 'now'],
+  EXCEEDS_REMAINING: ['remaining', 'requested'],
+  EXCEEDS_CAPTURED: ['refundable', 'requested'],
+  BELOW_CAPTURED: ['captured'],
+  AMOUNT_OUT_OF_RANGE: ['requested'],
+  PERIOD_CLOSED: ['bookedOn', 'closedThrough'],
+  PERIOD_INVALID: [],
+} as const satisfies { [Code in Problem['code']]?: readonly (keyof Problem)[] }
+
+export type RefusalCode = keyof typeof REFUSALS
+
+/** Earmark said no. Any fact may be missing, since a customer isn't shown the numbers of other wallets. */
+export type Refusal = Problem & { ok: false; code: RefusalCode }
+
+/** A command's refusal, whose `code` tells the compiler which facts it has. */
+export type CommandRefusal = {
+  [Code in RefusalCode]: Refusal & { code: Code } & Required<Pick<Problem, (typeof REFUSALS)[Code][number]>>
+}[RefusalCode]
+
+export type Applied<O extends Op = Op> = Parsed<'Result'> & {
+  ok: true
+  /** The key that was sent, if one was. */
+  key?: string
+} & (O extends HoldOp ? { hold: Hold } : unknown)
+
+/** `replayed`: the key had been used for this command already, and this is the reply that it got then. */
+export type CommandResult<O extends Op = Op> = (Applied<O> & { replayed: boolean }) | CommandRefusal
+export type BatchResult = Applied | CommandRefusal
+export type AtomicResult = { ok: true; results: Applied[]; replayed: boolean } | CommandRefusal
+export type OrderResult = { ok: true; order: Order } | Refusal
+export type PeriodResult = { ok: true; period: Period } | Refusal
