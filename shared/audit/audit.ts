@@ -1,0 +1,110 @@
+import { type Examined, examine, isKind, wrongAttributes } from '../store/examine.js'
+import { groupsOf, Inspector } from '../store/inspector.js'
+import type { StoredWallet } from '../store/items.js'
+import { type Item, type Kind, keyOf, kindOf, nameOf } from '../store/keys.js'
+import { scan } from '../store/scan.js'
+import type { Session } from '../store/session.js'
+import type { Context } from './context.js'
+import { auditOrder } from './orders.js'
+import { type AuditReport, Reporter } from './report.js'
+import { checkStray, checkTransfer } from './strays.js'
+import { Tally } from './tally.js'
+import { Units } from './units.js'
+import { auditWallet } from './wallet.js'
+import { witnessesIn } from './witnesses.js'
+
+export type { AuditReport, Finding } from './report.js'
+
+export interface AuditProgress {
+  /** Items that the first scan has met. */
+  items: number
+  /** Entries folded. */
+  entries: number
+  /** Items that the second scan has met, if one is needed. */
+  rechecked: number
+}
+
+export interface AuditOptions {
+  /** Lists the active holds placed more than this many milliseconds ago. Left out, none. */
+  readonly holdsOlderThan?: number
+  /** How many findings, and how many old holds, to list. All are counted. Default 1,000. */
+  readonly most?: number
+  readonly onProgress?: (progress: Readonly<AuditProgress>) => void
+}
+
+/** The kinds of item that some wallet's history must lead to. */
+const OWNED: readonly Kind[] = ['entry', 'hold', 'open', 'key']
+
+/**
+ * Checks a whole table, which may be in use, and writes nothing. It scans the table, folding each wallet's history
+ * and checking each order as it meets them. If the scan met items that no history led to, or half of a transfer, a
+ * second scan looks into those: they are damage, or were written meanwhile.
+ *
+ * Nothing that could be a transaction still becoming visible is reported until a transactional read confirms it.
+ */
+export async function audit(session: Session, options: AuditOptions = {}): Promise<AuditReport> {
+  const { holdsOlderThan = Number.POSITIVE_INFINITY, most = 1000, onProgress } = options
+  const inspector = new Inspector(session.table)
+  const reporter = new Reporter(most, session.patience.clock.now() - holdsOlderThan)
+  const context = { inspector, reporter, witnesses: witnessesIn(inspector), items: new Tally(), transfers: new Tally() }
+  const units = new Units()
+  const progress = { items: 0, entries: 0, rechecked: 0 }
+  const advance = (what: keyof AuditProgress, count: number) => {
+    progress[what] += count
+    onProgress?.(progress)
+  }
+
+  for await (const page of scan(session.table)) {
+    const readable = page.flatMap((item) => checkAlone(reporter, item) ?? [])
+    const wallets: StoredWallet[] = []
+    const checks: Promise<void>[] = []
+    for (const found of readable) {
+      units.add(found)
+      if (isKind(found, 'wallet') && found.value) {
+        reporter.addWallet(found.value.wallet, found.unit)
+        wallets.push(found.value)
+      } else if (isKind(found, 'order') && found.value) {
+        reporter.orders++
+        checks.push(auditOrder(context, found.value))
+      } else if (isKind(found, 'key') && found.value?.seq === undefined) checks.push(checkStray(context, found))
+      else if (OWNED.includes(kindOf(found.key))) context.items.add(nameOf(found.key), 1)
+    }
+    await Promise.all(checks)
+    for (const group of groupsOf(wallets, ({ wallet }) => wallet.version)) {
+      await Promise.all(group.map((stored) => auditWallet(context, stored, (count) => advance('entries', count))))
+    }
+    reporter.items += page.length
+    advance('items', page.length)
+  }
+  units.check(reporter, session.ledgers)
+
+  if (!context.items.isEven || !context.transfers.isEven) {
+    for await (const page of scan(session.table, OWNED)) {
+      await Promise.all(page.flatMap((item) => recheck(context, item)))
+      advance('rechecked', page.length)
+    }
+  }
+  return reporter.finish()
+}
+
+/** Gives the item if it is readable. */
+function checkAlone(reporter: Reporter, item: Item): Examined | undefined {
+  const found = examine(item)
+  const subject = `item ${nameOf(found.key)}`
+  if (found.problem) return void reporter.find('UNREADABLE', subject, found.problem)
+  const wrong = wrongAttributes(item, found)
+  if (wrong.length > 0) reporter.find('INDEX', subject, `These attributes are missing or wrong: ${wrong.join(', ')}.`)
+  return found
+}
+
+function recheck(context: Context, item: Item): Promise<void>[] {
+  const key = keyOf(item)
+  const checks = []
+  if (context.items.suspects(nameOf(key))) {
+    const found = examine(item)
+    // The first scan has dealt with the keys of commands that changed nothing.
+    if (!isKind(found, 'key') || found.value?.seq !== undefined) checks.push(checkStray(context, found))
+  }
+  if (kindOf(key) === 'entry' && !context.transfers.isEven) checks.push(checkTransfer(context, examine<'entry'>(item)))
+  return checks
+}
