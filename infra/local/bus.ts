@@ -12,7 +12,7 @@ export interface BusEvent {
   readonly detail: object
 }
 
-const KEPT = 10_000
+export const KEPT = 10_000
 const OWN_BUS = 'earmark'
 
 /** Stands in for EventBridge and its rules. */

@@ -1,11 +1,14 @@
 import * as z from 'zod/mini'
 import { must, ok } from '../../functions/api/reply.js'
 import { parseBody } from '../../functions/api/request.js'
+import type { Config } from '../../shared/contract/config.js'
 import { own } from '../../shared/contract/ledgers.js'
+import { openApi } from '../../shared/contract/openapi.js'
 import { parse } from '../../shared/contract/parse.js'
 import { iso } from '../../shared/contract/problems.js'
-import { isObject, strings, time } from '../../shared/contract/values.js'
+import { isObject, strings, time, wholeNumber } from '../../shared/contract/values.js'
 import { invalid } from '../../shared/wallets/refusal.js'
+import { KEPT } from './bus.js'
 import type { Cloud } from './cloud.js'
 import { json, type Responder } from './http.js'
 import type { ManualClock } from './manual-clock.js'
@@ -15,19 +18,32 @@ const filled = z.string().check(z.minLength(1, 'must not be empty'))
 const tokenBody = z.strictObject({ sub: filled, scopes: z.array(z.string()), claims: z.optional(strings) })
 const clockBody = z.strictObject({ now: time })
 const eventBody = z.strictObject({
-  source: filled,
+  source: z.optional(filled),
   detailType: filled,
   detail: z.custom<object>(isObject, 'must be a JSON object'),
   bus: z.optional(filled),
 })
+const eventsQuery = z.strictObject({ limit: z.optional(z.pipe(z.transform(Number), wholeNumber(1, KEPT))) })
+
+export interface LocalParts {
+  readonly cloud: Cloud
+  readonly config: Config
+  readonly tokens: Tokens
+  readonly manualClock: ManualClock | undefined
+}
+
+/** Names this runtime as its server, so that a tool given the document calls the right port. */
+export const openApiDocument: Responder = async ({ method, path, headers }) =>
+  method === 'GET' && path === '/openapi.json' ? json(ok(openApi(`http://${headers.host}`))) : undefined
 
 /** The `/_local` routes. No deployed bundle has them. */
-export function localRoutes(cloud: Cloud, tokens: Tokens, clock: ManualClock | undefined): Responder {
-  const routes: Record<string, (body: unknown) => object | Promise<object>> = {
+export function localRoutes({ cloud, config, tokens, manualClock: clock }: LocalParts): Responder {
+  const routes: Record<string, (body: unknown, query: object) => object | Promise<object>> = {
     async 'POST /_local/token'(body) {
       const { sub, scopes, claims } = must(parse(tokenBody, body))
       return { token: await tokens.issue(sub, scopes, claims) }
     },
+    'GET /_local/clock': () => ({ now: iso(clock?.now() ?? Date.now()), manual: clock !== undefined }),
     'POST /_local/clock'(body) {
       const { now } = must(parse(clockBody, body))
       must(clock ? clock.set(now) : invalid('now', 'can be set only when the runtime is started with --manual'))
@@ -35,17 +51,20 @@ export function localRoutes(cloud: Cloud, tokens: Tokens, clock: ManualClock | u
     },
     'POST /_local/deliver': () => cloud.deliver().then(() => ({})),
     'POST /_local/sweep': () => cloud.sweep().then(({ due, left }) => ({ due, left })),
-    'GET /_local/events': () => ({ data: cloud.bus.events }),
+    'GET /_local/events'(_, query) {
+      const { limit = KEPT } = must(parse(eventsQuery, query))
+      return { data: cloud.bus.events.slice(-limit) }
+    },
     'POST /_local/events'(body) {
-      const { bus, ...event } = must(parse(eventBody, body))
-      return { id: cloud.bus.put(event, bus) }
+      const { bus, source = config.eventSource, ...event } = must(parse(eventBody, body))
+      return { id: cloud.bus.put({ source, ...event }, bus) }
     },
     'GET /_local/dead-letters': () => ({ data: cloud.queue.deadLetters }),
     'POST /_local/redrive': () => ({ moved: cloud.queue.redrive() }),
   }
 
-  return async ({ method, path, body }) => {
+  return async ({ method, path, query, body }) => {
     const route = own(routes, `${method} ${path}`)
-    return route && json(ok(await route(parseBody(body))))
+    return route && json(ok(await route(parseBody(body), Object.fromEntries(new URLSearchParams(query)))))
   }
 }

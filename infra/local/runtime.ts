@@ -2,13 +2,14 @@ import type { Telemetry } from '../../functions/common/invocation.js'
 import { createTelemetry } from '../../functions/common/telemetry.js'
 import { type Config, type ConfigInput, parseConfig } from '../../shared/contract/config.js'
 import { type Clock, systemClock } from '../../shared/store/patience.js'
+import { consolePages } from '../console/serve.js'
 import { type Cloud, createCloud } from './cloud.js'
 import { claimFolder, newSecret } from './data-folder.js'
 import { type EmbeddedOptions, embeddedDatabase } from './database.js'
 import { externalDatabase } from './external-database.js'
 import { gateway } from './gateway.js'
 import { serve } from './http.js'
-import { localRoutes } from './local-routes.js'
+import { localRoutes, openApiDocument } from './local-routes.js'
 import { ManualClock } from './manual-clock.js'
 import { tableReads } from './table-reads.js'
 import { Tokens } from './tokens.js'
@@ -82,8 +83,10 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     const tokens = new Tokens(folder?.secret ?? newSecret(), config.auth)
     const responders = [
       gateway(cloud.api, tokens),
-      localRoutes(cloud, tokens, manualClock),
+      localRoutes({ cloud, config, tokens, manualClock }),
       tableReads(database.client),
+      openApiDocument,
+      consolePages(),
     ]
     const allowsOrigin = (origin: string, path: string) =>
       path.startsWith('/v1/') && config.corsOrigins.some((allowed) => allowed === origin || allowed === '*')

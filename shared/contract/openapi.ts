@@ -1,0 +1,148 @@
+import * as z from 'zod/mini'
+import type { Op } from '../wallets/command.js'
+import { batchBody, needsKey, OPS, schemaOf } from './commands.js'
+import { LIMITS } from './limits.js'
+import { PROBLEMS } from './problems.js'
+import { REPLIES } from './replies.js'
+import { KEY_HEADER, REPLAYED_HEADER, REQUEST_ID_HEADER, ROUTES, type Route } from './routes.js'
+import { SCOPE_PREFIX, SCOPES } from './scopes.js'
+import { id } from './values.js'
+
+type Schema = z.core.JSONSchema.BaseSchema
+
+const SETTINGS = {
+  io: 'input',
+  // Maps of strings are custom schemas, which state their JSON Schema themselves.
+  unrepresentable: 'any',
+  // Generators stumble on zod's long patterns for dates and on bounds that only say "a safe integer".
+  override({ jsonSchema }: { jsonSchema: Schema }) {
+    if (jsonSchema.format) delete jsonSchema.pattern
+    if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum
+    if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum
+  },
+} as const
+
+const bare = ({ $schema: _, $id: __, ...schema }: Schema): Schema => schema
+const inline = (schema: z.ZodMiniType) => bare(z.toJSONSchema(schema, SETTINGS))
+const ref = (kind: string, name: string | number) => ({ $ref: `#/components/${kind}/${name}` })
+const named = (name: string, suffix: string) => name.replace(/^./, (first) => first.toUpperCase()) + suffix
+const isOp = (name: string): name is Op => OPS.includes(name as Op)
+
+function schemas(): Record<string, Schema> {
+  // The handler checks a batch's commands one by one, so its own schema says nothing of them.
+  const Command = z.xor(OPS.map(schemaOf))
+  const batch = z.extend(batchBody, { commands: z.array(Command).check(z.minLength(1), z.maxLength(LIMITS.batch)) })
+
+  const registry = z.registry<{ id: string }>().add(Command, { id: 'Command' })
+  for (const [name, schema] of Object.entries(REPLIES)) registry.add(schema, { id: name })
+  for (const op of OPS) registry.add(schemaOf(op), { id: named(op, 'Command') })
+  for (const [name, { body }] of Object.entries<Route>(ROUTES)) {
+    if (body) registry.add(body === batchBody ? batch : body, { id: named(name, 'Body') })
+  }
+  const all = z.toJSONSchema(registry, { ...SETTINGS, uri: (name) => ref('schemas', name).$ref }).schemas
+  return Object.fromEntries(Object.entries(all).map(([name, schema]) => [name, bare(schema)]))
+}
+
+function parameters(name: string, { path, query }: Route): object[] {
+  const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, part]) => {
+    return { name: part, in: 'path', required: true, schema: part === 'ledger' ? { type: 'string' } : inline(id) }
+  })
+  const { properties = {}, required = [] } = query ? inline(query) : {}
+  const inQuery = Object.entries(properties).map(([field, schema]) => {
+    return { name: field, in: 'query', required: required.includes(field), schema }
+  })
+  const description = 'After a success, the same command under the same key gets its original reply. Keys never expire.'
+  const key = isOp(name) && {
+    name: KEY_HEADER,
+    in: 'header',
+    required: needsKey(name),
+    description,
+    schema: inline(id),
+  }
+  return [...inPath, ...inQuery, ...(key ? [key] : [])]
+}
+
+const header = (description: string) => ({ description, schema: { type: 'string' } })
+const REQUEST_ID = { [REQUEST_ID_HEADER]: header("Finds the request in the API function's logs.") }
+const json = (schema: object) => ({ 'application/json': { schema } })
+
+const GATEWAY_ERRORS = {
+  401: 'The token is missing or not valid.',
+  429: 'The gateway is throttling. Nothing was done: try again.',
+}
+const ONLY_FOR_WRITES = [409, 413, 422]
+
+function errors(): Record<string, object> {
+  const message = json({ type: 'object', properties: { message: { type: 'string' } }, required: ['message'] })
+  const all: Record<string, object> = {}
+  for (const [status, description] of Object.entries(GATEWAY_ERRORS)) all[status] = { description, content: message }
+  for (const [status] of Object.values(PROBLEMS)) {
+    const problems = Object.entries(PROBLEMS).filter(([, [each]]) => each === status)
+    const schema = {
+      allOf: [
+        ref('schemas', 'Problem'),
+        { type: 'object', properties: { code: { enum: problems.map(([code]) => code) } } },
+      ],
+    }
+    all[status] = {
+      description: problems.map(([code, [, title]]) => `- \`${code}\`: ${title}.`).join('\n'),
+      headers: { ...REQUEST_ID, ...(status === 503 && { 'retry-after': header('Seconds to wait before resending.') }) },
+      content: { 'application/problem+json': { schema } },
+    }
+  }
+  return all
+}
+
+function responses(name: string, route: Route, statuses: string[]): object {
+  const replayed = (isOp(name) || name === 'batch') && { [REPLAYED_HEADER]: header('`true` on a repeat under a key.') }
+  const success = (description: string) => {
+    return { description, headers: { ...REQUEST_ID, ...replayed }, content: json(ref('schemas', route.reply)) }
+  }
+  const failures = statuses.filter((status) => route.body || !ONLY_FOR_WRITES.includes(Number(status)))
+  return {
+    200: success(route.body ? 'Done, now or earlier.' : 'Found.'),
+    ...((name === 'hold' || name === 'placeOrder') && { 201: success('Created.') }),
+    ...Object.fromEntries(failures.map((status) => [status, ref('responses', status)])),
+  }
+}
+
+const TAGS = ['orders', 'batch', 'holds', 'wallets', 'ledgers']
+
+const DESCRIPTION = `Holds, settles and releases funds, stock, seats or points.
+
+Amounts are strings of minor units: "3000" is 30.00 in a ledger with two decimal places. A 4xx means that this attempt \
+did nothing of what it asked. After a 5xx or no reply the outcome is unknown: send the same request, with the same key.`
+
+/** The OpenAPI 3.1 document, from the declarations that the handlers and the client use. */
+export function openApi(url = 'http://127.0.0.1:4000') {
+  const components = { schemas: schemas(), responses: errors() }
+  const paths: Record<string, Record<string, object>> = {}
+  for (const [name, route] of Object.entries<Route>(ROUTES)) {
+    const body = named(name, 'Body')
+    const required = components.schemas[body]?.required !== undefined
+    const operation = {
+      operationId: name,
+      summary: route.summary,
+      tags: [TAGS.find((tag) => route.path.includes(`/${tag}`))],
+      parameters: parameters(name, route),
+      ...(route.body && { requestBody: { required, content: json(ref('schemas', body)) } }),
+      responses: responses(name, route, Object.keys(components.responses)),
+    }
+    paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: operation }
+  }
+
+  const scopes = Object.entries(SCOPES).map(([name, scope]) => `- \`${SCOPE_PREFIX}/${name}\`: ${scope.description}.`)
+  const description = [`A scope narrows to one ledger as \`${SCOPE_PREFIX}/write:usd\`.\n`, ...scopes].join('\n')
+  return {
+    openapi: '3.1.0',
+    info: { title: 'Earmark', version: '1', description: DESCRIPTION },
+    servers: [{ url, description: "The local runtime. A deployment's address is its ApiUrl output." }],
+    security: [{ bearer: [] }],
+    tags: TAGS.toReversed().map((name) => ({ name })),
+    paths,
+    components: {
+      ...components,
+      securitySchemes: { bearer: { type: 'http', scheme: 'bearer', bearerFormat: 'JWT', description } },
+    },
+  }
+}
