@@ -12,7 +12,10 @@ export function environment(name: string): string {
   return value
 }
 
-/** The configuration lies beside the bundle, checked at synth, because the environment holds only 4 KB. */
+/**
+ * The configuration lies beside the bundle, checked at synth, because the environment holds only 4 KB.
+ * It has only the settings that handlers read: see `settingsForHandlers` in the stack.
+ */
 export const deployed = () => ({
   config: JSON.parse(readFileSync(new URL('config.json', import.meta.url), 'utf8')) as Config,
   clock: systemClock,

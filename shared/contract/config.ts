@@ -37,8 +37,12 @@ export interface Settings {
   readonly logRetentionDays?: number
   /** Lets `cdk destroy` delete the data. By default the table is retained and protected. */
   readonly ephemeral?: boolean
-  /** The API's limit for all callers together. Default 1,000 requests a second, in bursts of 2,000. */
+  /** Each route's limit, for all callers together. Default 1,000 requests a second, in bursts of 2,000. */
   readonly throttle?: { readonly rate: number; readonly burst: number }
+  /** Stops every writer of a deployed stack, for a restore. Events wait in the queue. */
+  readonly paused?: boolean
+  /** The ARN of a restored table's stream. The stack then uses that table, and leaves its own as it is. */
+  readonly restoredTableStream?: string
 }
 
 export interface ConfigInput extends Settings {
@@ -64,10 +68,19 @@ const RETENTIONS = [
   1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653,
 ]
 
+export const holdsToken = (value: unknown): boolean => /[$#]\{Token\[/.test(JSON.stringify(value) ?? '')
+
 const filled = z.string().check(z.minLength(1, 'must not be empty'))
 const name = z
   .string()
   .check(z.regex(/^[A-Za-z][\w-]{0,63}$/, 'must be a letter followed by up to 63 letters, digits, _ or -'))
+/** Takes a CDK token too, which stands for a value that is known only at deployment. */
+const matching = (pattern: RegExp, message: string) =>
+  z.string().check(z.refine((value) => pattern.test(value) || holdsToken(value), message))
+const busAddress = matching(
+  /^(arn:[\w-]+:events:[\w-]+:\d{12}:event-bus\/)?[\w./-]{1,256}$/,
+  "must be an event bus's name or ARN",
+)
 const someOf = <S extends z.ZodMiniType>(each: S) => z.array(each).check(z.minLength(1, 'must not be empty'))
 const isFilledObject = (value: unknown) => isObject(value) && Object.keys(value).length > 0
 const isPattern = (value: unknown): boolean =>
@@ -98,33 +111,39 @@ const receiver = z.strictObject({
   command: z.looseObject({
     op: z.enum(RECEIVER_OPS, `must be one that is never short of funds: ${RECEIVER_OPS.join(', ')}`),
   }),
-  bus: z.optional(filled),
+  bus: z.optional(busAddress),
 })
-
-const isOrigin = (origin: string) => origin === '*' || /^https?:\/\/[^/\s]+$/.test(origin)
 
 const optionalSettings = z.partial(
   z.strictObject({
     ledgers: z.record(name, ledger).check(z.refine(isFilledObject, 'must declare at least one ledger')),
     receivers: z.array(receiver),
     auth: z.strictObject({
-      // A CDK token stands for a value that is known only at deployment.
-      issuer: z.string().check(z.regex(/^(https:\/\/\S+|\$\{Token\[.*)$/, 'must be an https:// URL')),
+      issuer: matching(/^https:\/\/\S+$/, 'must be an https:// URL'),
       audience: z.union([filled, someOf(filled)], 'must be a string or a list of strings'),
       scopeClaim: z.optional(filled),
       ownerClaim: z.optional(filled),
     }),
-    bus: filled,
+    bus: busAddress,
     eventSource: filled.check(
       z.regex(/^(?!aws\.).{0,256}$/, 'must be at most 256 characters and not start with "aws."'),
     ),
     corsOrigins: z.array(
-      z.string().check(z.refine(isOrigin, 'must be an origin with no path, such as https://shop.example')),
+      matching(/^(\*|https?:\/\/[^/\s]+)$/, 'must be an origin with no path, such as https://shop.example'),
     ),
-    alarmTopic: filled,
+    alarmTopic: matching(/^arn:[\w-]+:sns:[\w-]+:\d{12}:[\w-]+$/, "must be a standard SNS topic's ARN"),
     logRetentionDays: z.literal(RETENTIONS),
     ephemeral: z.boolean(),
     throttle: z.strictObject({ rate: wholeNumber(1, 1_000_000), burst: wholeNumber(1, 1_000_000) }),
+    paused: z.boolean(),
+    restoredTableStream: z
+      .string()
+      .check(
+        z.regex(
+          /^arn:[\w-]+:dynamodb:[\w-]+:\d{12}:table\/[\w.-]+\/stream\/\S+$/,
+          "must be the ARN of the table's stream, which ends in /stream/ and a time",
+        ),
+      ),
   }),
 )
 

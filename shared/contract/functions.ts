@@ -1,10 +1,13 @@
-/** What the stack deploys and the local runtime imitates. Each name is a folder of `functions`. */
+/**
+ * What the stack deploys and the local runtime imitates. Each name is a folder of `functions`.
+ * Memory is for the share of a CPU that comes with it.
+ */
 export const FUNCTIONS = {
-  api: { timeoutSeconds: 20 },
-  receivers: { timeoutSeconds: 30, batchSize: 100, maxReceiveCount: 10 },
-  'publish-events': { timeoutSeconds: 30, batchSize: 100 },
+  api: { timeoutSeconds: 20, memoryMb: 1024 },
+  receivers: { timeoutSeconds: 30, memoryMb: 512, batchSize: 100, maxReceiveCount: 10 },
+  'publish-events': { timeoutSeconds: 30, memoryMb: 512, batchSize: 100 },
   // Under the schedule's minute, so that runs don't overlap.
-  'expire-overdue': { timeoutSeconds: 58 },
+  'expire-overdue': { timeoutSeconds: 58, memoryMb: 1024 },
 } as const
 
 export type FunctionName = keyof typeof FUNCTIONS

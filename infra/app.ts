@@ -1,0 +1,20 @@
+import { App, Stack, Validations } from 'aws-cdk-lib'
+import { AwsSolutionsChecks } from 'cdk-nag'
+import { buildFunctions } from './build/bundle.js'
+import { ConfigError, Earmark } from './index.js'
+
+// Here rather than in a script, so that no `cdk` command can deploy bundles older than the source.
+await buildFunctions()
+
+const app = new App()
+Validations.of(app).addPlugins(new AwsSolutionsChecks(app))
+
+try {
+  const stage: string | undefined = app.node.tryGetContext('stage')
+  const stack = new Stack(app, stage ? `Earmark-${stage.replaceAll('_', '-')}` : 'Earmark')
+  new Earmark(stack, 'Funds', { ...app.node.tryGetContext('earmark'), stage })
+} catch (error) {
+  if (!(error instanceof ConfigError)) throw error
+  console.error(error.message)
+  process.exit(1)
+}

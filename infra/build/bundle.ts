@@ -1,0 +1,32 @@
+import { join } from 'node:path'
+import { type BuildOptions, build } from 'esbuild'
+import { FUNCTIONS, type FunctionName } from '../../shared/contract/functions.js'
+import { distPath, PACKAGE_ROOT } from '../dist.js'
+
+/** One minified ES module for Lambda, with the SDK in it: that loads faster than the runtime's own copy. */
+export const bundle = (options: BuildOptions) =>
+  build({
+    absWorkingDir: PACKAGE_ROOT,
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node24',
+    // The SDK's ES modules can be shaken, and its CommonJS ones can't.
+    mainFields: ['module', 'main'],
+    banner: {
+      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+    },
+    metafile: true,
+    ...options,
+  })
+
+export const bundleFunction = (name: FunctionName, options?: BuildOptions) =>
+  bundle({
+    entryPoints: [join('functions', name, 'lambda.ts')],
+    outfile: distPath('functions', name, 'index.mjs'),
+    ...options,
+  })
+
+export const buildFunctions = () =>
+  Promise.all((Object.keys(FUNCTIONS) as FunctionName[]).map((name) => bundleFunction(name)))

@@ -1,0 +1,38 @@
+import { execFileSync } from 'node:child_process'
+import { chmodSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { build } from 'esbuild'
+import { distPath, PACKAGE_ROOT } from '../dist.js'
+
+/** The package's exports, each with the folder of its `index.ts`. */
+const EXPORTS = { index: 'infra', client: 'shared/client', local: 'infra/local' }
+
+/** ES modules and their declarations, file for file. */
+function compile(): void {
+  const tsc = join(PACKAGE_ROOT, 'node_modules/typescript/bin/tsc')
+  execFileSync(process.execPath, [tsc, '--project', 'tsconfig.build.json'], { cwd: PACKAGE_ROOT, stdio: 'inherit' })
+  chmodSync(distPath('lib/infra/cli/main.js'), 0o755)
+}
+
+/** Node can `require` an ES module, but Jest can't, and `cdk init` sets up Jest. */
+async function bundleCommonJs([name, folder]: [string, string]): Promise<void> {
+  await build({
+    absWorkingDir: PACKAGE_ROOT,
+    entryPoints: [`${folder}/index.ts`],
+    outfile: distPath('cjs', `${name}.cjs`),
+    bundle: true,
+    format: 'cjs',
+    platform: 'node',
+    target: 'node20',
+    // The other dependencies are bundled, because some come as ES modules only.
+    external: ['aws-cdk-lib', 'constructs', '@aws-sdk/*', '@aws-lambda-powertools/*', 'zod', 'esbuild'],
+    banner: { js: "'use strict';const __moduleUrl=require('node:url').pathToFileURL(__filename).href;" },
+    define: { 'import.meta.url': '__moduleUrl' },
+  })
+  writeFileSync(distPath('cjs', `${name}.d.cts`), `export * from '../lib/${folder}/index.js'\n`)
+}
+
+export async function buildLibrary(): Promise<void> {
+  await Promise.all(Object.entries(EXPORTS).map(bundleCommonJs))
+  compile()
+}

@@ -1,0 +1,73 @@
+import { Duration } from 'aws-cdk-lib'
+import { AccessLogFormat } from 'aws-cdk-lib/aws-apigateway'
+import { CorsHttpMethod, HttpApi, HttpMethod, LogGroupLogDestination } from 'aws-cdk-lib/aws-apigatewayv2'
+import { HttpJwtAuthorizer } from 'aws-cdk-lib/aws-apigatewayv2-authorizers'
+import { HttpLambdaIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations'
+import type { IFunction } from 'aws-cdk-lib/aws-lambda'
+import type { LogGroup } from 'aws-cdk-lib/aws-logs'
+import { Construct } from 'constructs'
+import type { AuthConfig, Config } from '../../shared/contract/config.js'
+import { CORS, ROUTES } from '../../shared/contract/routes.js'
+import { createLogGroup } from './common.js'
+
+export interface ApiProps {
+  readonly config: Config
+  readonly auth: AuthConfig
+  readonly handler: IFunction
+  readonly name: string
+}
+
+/** `gatewayRequestId` is in the handler's log too. Nothing here is a secret. */
+const ACCESS_LOG = {
+  gatewayRequestId: '$context.requestId',
+  time: '$context.requestTimeEpoch',
+  ip: '$context.identity.sourceIp',
+  route: '$context.routeKey',
+  status: '$context.status',
+  latencyMs: '$context.responseLatency',
+  error: '$context.error.responseType',
+  authorizerError: '$context.authorizer.error',
+  integrationStatus: '$context.integration.integrationStatus',
+}
+
+const corsFor = (origins: readonly string[]) => ({
+  allowOrigins: [...origins],
+  allowMethods: CORS.methods.map((method) => CorsHttpMethod[method]),
+  allowHeaders: [...CORS.allowHeaders],
+  exposeHeaders: [...CORS.exposeHeaders],
+  maxAge: Duration.hours(1),
+})
+
+/** The gateway verifies tokens. Scopes are the handler's job, since a route takes only 10. */
+export class Api extends Construct {
+  readonly httpApi: HttpApi
+  readonly accessLogs: LogGroup
+
+  constructor(scope: Construct, id: string, { config, auth, handler, name }: ApiProps) {
+    super(scope, id)
+    const { corsOrigins, throttle } = config
+    const jwtAudience = typeof auth.audience === 'string' ? [auth.audience] : (auth.audience as string[])
+    this.httpApi = new HttpApi(this, 'Http', {
+      apiName: name,
+      createDefaultStage: false,
+      defaultAuthorizer: new HttpJwtAuthorizer('Jwt', auth.issuer, { jwtAudience }),
+      corsPreflight: corsOrigins.length > 0 ? corsFor(corsOrigins) : undefined,
+    })
+
+    this.accessLogs = createLogGroup(this, 'AccessLogs', config)
+    this.httpApi.addStage('Stage', {
+      autoDeploy: true,
+      throttle: { rateLimit: throttle.rate, burstLimit: throttle.burst },
+      accessLogSettings: {
+        destination: new LogGroupLogDestination(this.accessLogs),
+        format: AccessLogFormat.custom(JSON.stringify(ACCESS_LOG)),
+      },
+    })
+
+    // A permission for each route would fill the function's policy.
+    const integration = new HttpLambdaIntegration('Handler', handler, { scopePermissionToRoute: false })
+    for (const { method, path } of Object.values(ROUTES)) {
+      this.httpApi.addRoutes({ path, methods: [HttpMethod[method]], integration })
+    }
+  }
+}
