@@ -1,14 +1,13 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { build } from 'esbuild'
 import { hashSource } from './source-hash.js'
 
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url))
 
 /** The console's files by name, built from source in memory. */
 export async function bundleConsole(): Promise<Map<string, Uint8Array>> {
-  // An installed package has no esbuild, and never calls this.
-  const { build } = await import('esbuild')
   const { outputFiles } = await build({
     entryPoints: [
       { in: here('app/main.tsx'), out: 'app' },

@@ -1,7 +1,7 @@
 import { readdir, readFile } from 'node:fs/promises'
-import { extname } from 'node:path'
-import type { Responder } from '../local/http.js'
-import { bundleConsole } from './build.js'
+import { extname, join } from 'node:path'
+import { distPath } from '../dist.js'
+import type { HttpReply, Responder } from '../local/http.js'
 import type { Settings } from './settings.js'
 
 /** The page may load, run and call only what its own origin serves, and no other page may frame or embed it. */
@@ -32,22 +32,24 @@ const TYPES: Readonly<Record<string, string>> = {
   '.json': 'application/json',
 }
 
-/** From dist/infra/console/serve.js, where the package has this file. */
-const PREBUILT = new URL('../../console/', import.meta.url)
-
 async function readPrebuilt(): Promise<Map<string, Uint8Array>> {
-  const names = await readdir(PREBUILT)
-  return new Map(await Promise.all(names.map(async (name) => [name, await readFile(new URL(name, PREBUILT))] as const)))
+  const folder = distPath('console')
+  const names = await readdir(folder)
+  return new Map(await Promise.all(names.map(async (name) => [name, await readFile(join(folder, name))] as const)))
 }
 
+/** Named through a variable, so that neither the compiler nor a bundler takes esbuild into the package. */
+const BUILDER = './build.ts'
+const buildFromSource = async (): Promise<Map<string, Uint8Array>> => (await import(BUILDER)).bundleConsole()
+
 /** A checkout builds from its source, so that it can't serve an older dist. */
-const loadFiles = import.meta.url.endsWith('.ts') ? bundleConsole : readPrebuilt
+const loadFiles = import.meta.url.endsWith('.ts') ? buildFromSource : readPrebuilt
 
 /** Serves the console under /console. Nothing is built or read until it is first asked for. */
 export function consolePages(settings: Settings = {}): Responder {
   let files: Map<string, Uint8Array> | undefined
 
-  return async ({ method, path }) => {
+  return async ({ method, path }): Promise<HttpReply | undefined> => {
     if (method !== 'GET' && method !== 'HEAD') return undefined
     if (path === '/') return { statusCode: 302, headers: { location: '/console' } }
     if (path !== '/console' && !path.startsWith('/console/')) return undefined
