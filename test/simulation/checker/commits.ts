@@ -1,0 +1,163 @@
+import { eventsOf } from '../../../functions/publish-events/handler.js'
+import type { Commit } from '../cloud/database.js'
+import { holdName, keyName, type Moment, orderName, periodName, timeOf, walletName } from '../model/books.js'
+import { expire } from '../model/entries.js'
+import { perform, scopeOf } from '../model/model.js'
+import { showOrder } from '../model/orders.js'
+import { eventName } from './events.js'
+import { type Call, type History, type Job, same } from './history.js'
+
+const nameOfEntry = ({ wallet }) => walletName(wallet.ledger, wallet.id)
+const isAutomatic = ({ type }) => type === 'hold.expired' || type === 'wallet.collected'
+
+/** What a commit wrote that has yet to be explained. */
+class Written {
+  /** Each wallet's entries, in order. */
+  readonly entries = new Map<string, object[]>()
+  /** Orders, periods and keys. */
+  readonly others = new Map<string, object>()
+  /** Wallets and holds, which follow from the entries. */
+  readonly states = new Set<string>()
+  readonly times = new Set<number>()
+  readonly summary: string[] = []
+
+  constructor(history: History, { puts }: Commit) {
+    for (const { item, isNew, visibleAt } of puts) {
+      const [kind, first, id, key] = item.pk.S.split('#')
+      if (kind === 'wallet') this.states.add(walletName(first, id))
+      if (kind === 'hold') this.states.add(holdName(first, id, item.sk.S))
+      if (kind === 'open' && isNew) history.rowsShowAt.set(holdName(first, id, item.sk.S.split('#')[1]), visibleAt)
+      if (kind === 'key') this.others.set(keyName(first, id, key), JSON.parse(item.data.S))
+      if (kind === 'period') {
+        const period = JSON.parse(item.data.S)
+        this.others.set(periodName(first), period)
+        this.times.add(period.updatedAt)
+      }
+      if (kind !== 'entry' && kind !== 'order') continue
+
+      const { detailType, detail } = eventsOf(item).at(-1)
+      const { schemaVersion: _, ...shown } = detail
+      this.times.add(timeOf(shown.at ?? shown.updatedAt))
+      this.summary.push([eventName(detailType, shown), shown.hold?.ref].filter(Boolean).join(' '))
+      if (kind === 'order') this.others.set(orderName(first), shown)
+      else this.entries.set(nameOfEntry(shown), [...(this.entries.get(nameOfEntry(shown)) ?? []), shown])
+    }
+  }
+
+  /** Crosses off what the model wrote, if the commit has just that next. */
+  take({ entries, writes }: Moment): boolean {
+    const taken = new Map<string, number>()
+    for (const entry of entries) {
+      const at = taken.get(nameOfEntry(entry)) ?? 0
+      if (!same(entry, this.entries.get(nameOfEntry(entry))?.[at])) return false
+      taken.set(nameOfEntry(entry), at + 1)
+    }
+    for (const [name, value] of writes) {
+      const stored = this.others.get(name)
+      if (!stored && !this.states.has(name)) return false
+      if (name.startsWith('order') && !same(showOrder(value), stored)) return false
+      if (name.startsWith('period') && value.closedThrough !== stored.closedThrough) return false
+      if (name.startsWith('key') && !stored.seq && stored.wallet.version !== value.reply.body.wallet.version)
+        return false
+    }
+    for (const [name, count] of taken) this.entries.get(name).splice(0, count)
+    for (const name of writes.keys()) this.others.delete(name)
+    return writes.size > 0
+  }
+}
+
+/**
+ * Runs when the table accepts a commit. The model must write exactly the same for jobs that this call was given and
+ * hasn't yet done or answered, or for what the service does by itself.
+ */
+export function checkCommit(history: History, call: Call, commit: Commit): void {
+  const { books } = history
+  const written = new Written(history, commit)
+  const names = new Set([...written.states, ...written.others.keys()])
+  const fail = (complaint: string, evidence?: object) => history.violation(call, complaint, evidence, [...names])
+  const shows = Math.round(commit.visibleAt - history.scheduler.now)
+  history.note(call, 'commits', names, `(shows in ${shows} ms)`, written.summary.join(', '))
+  history.unsettled.push({ before: books.step, names, visibleAt: commit.visibleAt })
+
+  const [earliest, latest] = history.timesOf(call)
+  const [now = earliest, another] = written.times
+  if (another) throw fail('wrote two times in one commit')
+  if (now < earliest || now > latest) throw fail('wrote a time that its clock never showed', { now, earliest, latest })
+  for (const name of written.times.size > 0 ? names : []) {
+    const before = books.at().get(name)
+    if ((before?.at ?? timeOf(before?.updatedAt)) > now) throw fail(`took the time of ${name} back`)
+  }
+  history.latest = Math.max(history.latest, now)
+
+  const explained = new Set<string>()
+  const accept = (moment: Moment): number => {
+    const expect = (type: string, detail: object) => {
+      history.events.set(eventName(type, detail), detail)
+      history.unpublished.add(eventName(type, detail))
+    }
+    for (const entry of moment.entries) {
+      if (entry.seq === 1) expect('wallet.created', entry)
+      expect(entry.type, entry)
+    }
+    for (const [name, value] of moment.writes) {
+      explained.add(name)
+      if (name.startsWith('order')) expect(value.event, showOrder(value))
+    }
+    return books.apply(moment)
+  }
+
+  const takeExpiries = (name: string, through = Number.POSITIVE_INFINITY) => {
+    for (const entries = written.entries.get(name); entries?.[0]?.type === 'hold.expired'; ) {
+      if (entries[0].seq > through) return
+      const moment = books.at()
+      expire(moment, entries[0].wallet, entries[0].hold.ref, now)
+      if (!written.take(moment)) throw fail('recorded a wrong expiry', { stored: entries[0], model: moment.entries })
+      accept(moment)
+    }
+  }
+
+  let nearest: object | undefined
+  const take = (job: Job): boolean => {
+    const { op, id, ledger, wallet, key, reason } = job.intent
+    const scope = scopeOf(books.at(), job.intent)
+    const isCommand = op !== 'atomic' && op !== 'period' && id === undefined
+    // Each command has a reason of its own. One with a key and nothing to change leaves the key alone.
+    const receipt = isCommand && key ? written.others.get(keyName(ledger, wallet, key)) : undefined
+    const idleAt = receipt && !receipt.seq ? receipt.wallet.version : undefined
+    const isNext = isCommand
+      ? idleAt !== undefined || written.entries.get(scope[0])?.find((entry) => !isAutomatic(entry))?.reason === reason
+      : scope.some((name) => written.others.has(name))
+    if (!isNext) return false
+
+    for (const name of idleAt === undefined ? scope : scope.slice(0, 1)) takeExpiries(name, idleAt)
+    const moment = books.at()
+    const reply = perform(moment, job, now)
+    if (!written.take(moment)) {
+      nearest ??= { asked: job.intent, reply }
+      return false
+    }
+    const lapsed = history.unrecorded(call, moment, now)
+    if (lapsed) throw fail(`went ahead without recording that ${lapsed} had lapsed`, { asked: job.intent })
+    call.applied.push({ job, reply, step: accept(moment), names: [...moment.writes.keys()] })
+    return true
+  }
+
+  const orders = [...written.others].filter(([name]) => name.startsWith('order'))
+  let own = orders
+    .filter(([, order]) => order.updatedBy === 'earmark')
+    .map(([, { id, funds }]) => {
+      const op = funds === 'settled' || funds === 'released' ? 'finish' : 'overdue'
+      return { intent: { op, id }, actor: 'earmark' }
+    })
+  for (let step = -1; step !== books.step; ) {
+    step = books.step
+    call.pending = call.pending.filter((job) => !take(job))
+    own = own.filter((job) => !take(job))
+  }
+  for (const name of written.entries.keys()) takeExpiries(name)
+
+  const stored = [...written.entries.values()].flat()[0] ?? [...written.others][0]
+  if (stored) throw fail('committed what the model would not', { stored, model: nearest })
+  const stray = [...written.states].find((name) => !explained.has(name))
+  if (stray) throw fail(`wrote ${stray} with no entry for it`)
+}

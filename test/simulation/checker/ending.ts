@@ -1,0 +1,44 @@
+import { walletName } from '../model/books.js'
+import { lapsedIn } from '../model/entries.js'
+import { linesOf } from '../model/orders.js'
+import type { History } from './history.js'
+
+/** What the service has yet to do by itself. Every deadline in a run is near, so in the end there is nothing. */
+export function leftToDo({ books, unpublished }: History): string[] {
+  const open = books.all('order').filter(({ status, funds }) => status === 'pending' || funds === 'held')
+  const lapsing = books.all('wallet').flatMap((wallet) => lapsedIn(wallet, Number.POSITIVE_INFINITY))
+  return [
+    ...open.map(({ id, status, funds }) => `order ${id} is ${status} with funds ${funds}`),
+    ...lapsing.map(({ ref }) => `the expiry of ${ref} is not recorded`),
+    ...[...unpublished].map((name) => `${name} is not published`),
+  ]
+}
+
+/** Sums over the whole history, which depend on none of the model's rules. */
+export function checkTotals(history: History): void {
+  const { books } = history
+  for (const order of books.all('order')) {
+    for (const { ledger, wallet, amount } of linesOf(order)) {
+      const paid = (books.entries.get(walletName(ledger, wallet)) ?? [])
+        .filter(({ type, hold }) => type === 'hold.captured' && hold.order === order.id)
+        .map((entry) => entry.amount)
+      if (`${paid}` !== (order.status === 'shipped' ? amount : '')) {
+        throw history.violation(undefined, `Order ${order.id} is ${order.status}, and ${wallet} paid [${paid}]`)
+      }
+    }
+  }
+
+  const sums = new Map<string, number>()
+  for (const { wallet, legs = [] } of [...books.entries.values()].flat()) {
+    for (const { account, side, amount } of legs) {
+      for (const name of [wallet.ledger, `${wallet.ledger} ${account}`]) {
+        sums.set(name, (sums.get(name) ?? 0) + (side === 'credit' ? 1 : -1) * Number(amount))
+      }
+    }
+  }
+  for (const { ledger, id, balance } of books.all('wallet')) {
+    const expected = { [ledger]: 0, [`${ledger} clearing`]: 0, [`${ledger} wallet:${id}`]: balance }
+    const wrong = Object.keys(expected).find((name) => (sums.get(name) ?? 0) !== expected[name])
+    if (wrong) throw history.violation(undefined, `The legs of ${wrong} add up to ${sums.get(wrong)}`)
+  }
+}

@@ -1,0 +1,162 @@
+import { createHash } from 'node:crypto'
+import { type Books, holdName, iso, type Moment, walletName } from '../model/books.js'
+import type { Reply } from '../model/commands.js'
+import { lapsedIn } from '../model/entries.js'
+import { scopeOf } from '../model/model.js'
+import type { Scheduler } from '../scheduler.js'
+import type { Weather } from '../weather.js'
+
+export interface Job {
+  readonly intent
+  readonly actor: string
+}
+
+interface Unsettled {
+  /** The last step before the commit. */
+  readonly before: number
+  readonly names: Set<string>
+  readonly visibleAt: number
+}
+
+/** One invocation of a handler. */
+export interface Call {
+  readonly name: string
+  readonly start: number
+  readonly skew: number
+  readonly jobs: Job[]
+  /** The last step committed when it began, and the commits that were then still becoming visible. */
+  readonly step: number
+  readonly unsettled: Unsettled[]
+  /** The jobs that it may still commit. */
+  pending: Job[]
+  readonly applied: { job: Job; step: number; reply: Reply; names: string[] }[]
+  /** The `command.refused` events that it published. */
+  readonly refusals: object[]
+}
+
+export class Violation extends Error {
+  override name = 'Violation'
+}
+
+/** Equal as JSON. */
+export function same(a, b): boolean {
+  if (a === b) return true
+  if (!a || !b || typeof a !== 'object' || typeof b !== 'object') return false
+  for (const name in a) if (!same(a[name], b[name])) return false
+  for (const name in b) if (a[name] === undefined && b[name] !== undefined) return false
+  return true
+}
+
+const text = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value))
+
+const TRACE_LINES = 25
+
+/** What has been asked, committed and answered, and when. */
+export class History {
+  /** The latest time in any commit. A handler whose clock is behind may use it. */
+  latest = 0
+  unsettled: Unsettled[] = []
+  /** When each hold's latest row in its wallet's list of open holds shows. */
+  readonly rowsShowAt = new Map<string, number>()
+  /** The events that commits call for, and those of them that the bus has yet to get. */
+  readonly events = new Map<string, object>()
+  readonly unpublished = new Set<string>()
+
+  readonly #acknowledged = new Map<string, { time: number; step: number }[]>()
+  readonly #trace: { time: number; call: Call; what: unknown[] }[] = []
+  readonly #digest = createHash('sha256')
+  #calls = 0
+
+  constructor(
+    readonly scheduler: Scheduler,
+    readonly weather: Weather,
+    readonly books: Books,
+  ) {}
+
+  begin(name: string, skew: number, jobs: Job[], asked?: object): Call {
+    const start = this.scheduler.now
+    this.unsettled = this.unsettled.filter(({ visibleAt }) => visibleAt >= start)
+    const past = { step: this.books.step, unsettled: [...this.unsettled] }
+    const call = { name: `${name} ${++this.#calls}`, start, skew, jobs, ...past, pending: [...jobs] }
+    Object.assign(call, { applied: [], refusals: [] })
+    this.note(call, 'is asked', asked ?? jobs.map(({ intent }) => intent))
+    return call
+  }
+
+  /** The earliest and the latest that the call can have taken the time to be. */
+  timesOf({ start, skew }: Call): [number, number] {
+    return [Math.floor(start) + skew, Math.max(Math.floor(this.scheduler.now) + skew, this.latest)]
+  }
+
+  acknowledge(names: string[], step: number): void {
+    for (const name of names) {
+      const list = this.#acknowledged.get(name) ?? []
+      list.push({ time: this.scheduler.now, step: Math.max(step, list.at(-1)?.step ?? 0) })
+      this.#acknowledged.set(name, list)
+    }
+  }
+
+  /**
+   * The oldest step that the call may answer from. It must see every commit that was visible when it began, and
+   * every write that had been acknowledged, visible or not.
+   */
+  floor(call: Call, names: string[]): number {
+    let step = call.step
+    for (const commit of call.unsettled) {
+      if (names.some((name) => commit.names.has(name))) step = Math.min(step, commit.before)
+    }
+    for (const name of names) {
+      step = Math.max(step, this.#acknowledged.get(name)?.findLast(({ time }) => time <= call.start)?.step ?? 0)
+    }
+    return step
+  }
+
+  /** Every state of these that the call may answer from, oldest first. */
+  moments(call: Call, names: string[], from = 0): Moment[] {
+    return this.books.stepsSince(Math.max(from, this.floor(call, names)), names).map((step) => this.books.at(step))
+  }
+
+  /** The one known exception: a hold can lapse before its row shows, and then still counts as held. */
+  mayMiss(call: Call, wallet, hold): boolean {
+    return this.rowsShowAt.get(holdName(wallet.ledger, wallet.id, hold.ref)) >= call.start
+  }
+
+  /** A lapsed hold whose expiry had to be recorded before the decision left in `moment` was made. */
+  unrecorded(call: Call, { consulted }: Moment, now: number): string | undefined {
+    for (const { wallet, ref, isShort } of consulted) {
+      const lapsed = lapsedIn(wallet, now)
+      const missed = lapsed.find((hold) => hold.ref === ref || !this.mayMiss(call, wallet, hold))
+      if (!missed) continue
+      if (isShort || lapsed.some((hold) => hold.ref === ref)) return missed.ref
+
+      const latest = this.timesOf(call)[1]
+      const states = this.moments(call, [walletName(wallet.ledger, wallet.id)])
+      if (!states.some((each) => lapsedIn(each.wallet(wallet.ledger, wallet.id), latest).length > 20)) return missed.ref
+    }
+  }
+
+  note(call: Call, ...what: unknown[]): void {
+    this.#trace.push({ time: this.scheduler.now, call, what })
+    this.#digest.update(`${this.scheduler.now}${call.name}${what.filter((each) => typeof each === 'string')}`)
+  }
+
+  /** The same for two runs only if they did the same things at the same times. */
+  get digest(): string {
+    return this.#digest.copy().digest('hex')
+  }
+
+  /** Its trace has the call's own lines, and the latest commits to the wallets and orders in `names`. */
+  violation(call: Call | undefined, complaint: string, evidence = {}, names?: string[]): Violation {
+    const scope = names ?? call?.jobs.flatMap(({ intent }) => scopeOf(this.books.at(), intent)) ?? []
+    const lines = this.#trace
+      .filter((line) => line.call === call || (line.what[0] === 'commits' && scope.some((n) => line.what[1].has(n))))
+      .slice(-TRACE_LINES)
+      .map(({ time, call, what }) => {
+        const words = what.filter((each) => !(each instanceof Set)).map(text)
+        return `  ${iso(time).slice(11, 23)} ${call.name} ${words.join(' ').slice(0, 300)}`
+      })
+    const facts = Object.entries(evidence).map(([name, value]) => `  ${name}: ${text(value)?.slice(0, 1500)}`)
+    const who = call ? `${call.name} (clock off by ${call.skew} ms) ` : ''
+    return new Violation([`${who}${complaint}`, ...facts, 'Trace:', ...lines].join('\n'))
+  }
+}

@@ -1,0 +1,144 @@
+import { holdName, orderName, periodName, timeOf, walletName } from '../model/books.js'
+import { ended, lapsedIn, restOf, showHold, showWallet } from '../model/entries.js'
+import { showOrder } from '../model/orders.js'
+import { type Call, type History, same } from './history.js'
+
+const isActive = (hold, now: number) => hold?.status === 'active' && !(hold.expiresAt <= now)
+const holdAsOf = (hold, now: number) =>
+  hold?.status === 'active' && !isActive(hold, now)
+    ? { ...showHold(ended(hold, 'expired')), expiryRecorded: false }
+    : showHold(hold)
+
+/** Soonest deadline first. */
+const positionOf = ({ expiresAt, ref }) => `${expiresAt ?? 'never'}#${ref}`
+
+const activeIn = (wallet, now: number) =>
+  [...wallet.open.values()]
+    .filter((hold) => isActive(hold, now))
+    .map(showHold)
+    .sort((a, b) => (positionOf(a) < positionOf(b) ? -1 : 1))
+
+const sumOf = (holds) => holds.reduce((sum, hold) => sum + restOf(hold), 0)
+
+/** Each method says whether a read's reply is true. */
+class Reads {
+  readonly times: [number, number]
+
+  constructor(
+    readonly history: History,
+    readonly call: Call,
+  ) {
+    this.times = history.timesOf(call)
+  }
+
+  states(name: string) {
+    return this.history.moments(this.call, [name]).map((moment) => moment.get(name))
+  }
+
+  /** Each state of a wallet that the read may have seen, at each time at which it would look different. */
+  views({ ledger, wallet: id }) {
+    const [earliest, latest] = this.times
+    return this.history.moments(this.call, [walletName(ledger, id)]).flatMap((moment) => {
+      const wallet = moment.wallet(ledger, id)
+      const first = Math.max(earliest, wallet.at)
+      const deadlines = lapsedIn(wallet, latest).map(({ expiresAt }) => Math.max(expiresAt, first))
+      return [...new Set([first, ...deadlines])].map((now) => ({ wallet, now }))
+    })
+  }
+
+  wallet(read, body) {
+    const views = this.views(read).filter(({ wallet }) => wallet.version === body.version)
+    const shows = (wallet, freed: number) => same(showWallet({ ...wallet, held: wallet.held - freed }), body)
+    if (views.some(({ wallet, now }) => shows(wallet, sumOf(lapsedIn(wallet, now))))) return true
+
+    const isExcused = views.some(({ wallet, now }) => {
+      let sums = [sumOf(lapsedIn(wallet, now))]
+      for (const hold of lapsedIn(wallet, now).filter((each) => this.history.mayMiss(this.call, wallet, each))) {
+        sums = [...new Set([...sums, ...sums.map((sum) => sum - restOf(hold))])]
+      }
+      return sums.some((freed) => shows(wallet, freed))
+    })
+    if (isExcused) this.history.weather.count('reads that counted a lapsed hold whose row was yet to show')
+    return isExcused
+  }
+
+  hold({ ledger, wallet, ref }, body) {
+    const shown = body.code === 'HOLD_NOT_FOUND' ? undefined : body
+    return this.states(holdName(ledger, wallet, ref)).some((hold) =>
+      this.times.some((now) => same(holdAsOf(hold, now), shown)),
+    )
+  }
+
+  snapshot(read, { asOf, ...body }) {
+    const now = timeOf(asOf)
+    const { wallet } = this.views(read).find((view) => view.wallet.version === body.wallet.version) ?? {}
+    if (!wallet || now < Math.max(this.times[0], wallet.at) || now > this.times[1]) return false
+    const held = wallet.held - sumOf(lapsedIn(wallet, now))
+    return same({ wallet: showWallet({ ...wallet, held }), holds: activeIn(wallet, now), truncated: false }, body)
+  }
+
+  /** A whole list is of one moment. A page of a longer one has true rows, and misses none that was there throughout. */
+  holds(read, { data, next }) {
+    if (!next) return this.views(read).some(({ wallet, now }) => same(activeIn(wallet, now), data))
+
+    const { ledger, wallet } = read
+    const settled = (hold) => this.states(holdName(ledger, wallet, hold.ref)).length === 1
+    const steady = activeIn(this.history.books.at().wallet(ledger, wallet), this.times[1]).filter(settled)
+    const due = steady.filter((hold) => data.length > 0 && positionOf(hold) <= positionOf(data.at(-1)))
+    return (
+      data.every((hold) => hold.status === 'active' && this.hold({ ...read, ref: hold.ref }, hold)) &&
+      due.every(({ ref }) => data.some((hold) => hold.ref === ref))
+    )
+  }
+
+  allHolds(read, { data }) {
+    return data.every((hold) => this.hold({ ...read, ref: hold.ref }, hold))
+  }
+
+  /** `seen` is the last entry of the page before. */
+  entries({ ledger, wallet, query, seen }, { data, next }) {
+    const name = walletName(ledger, wallet)
+    const { version } = this.history.moments(this.call, [name])[0].wallet(ledger, wallet)
+    const descends = query.order === 'desc'
+    const wanted = (this.history.books.entries.get(name) ?? []).filter(
+      ({ seq, at, legs }) =>
+        !(seq <= query.after || at < query.from || at > query.until || (query.journal && !legs)) &&
+        !(descends ? seq >= seen : seq <= seen),
+    )
+    // Entries that came during the request may be left off, at the end where they belong.
+    const newest = Math.max(version, ...data.map(({ seq }) => seq))
+    const due = wanted.filter(({ seq }) => seq <= newest)
+    if (descends) due.reverse()
+    return same(next ? due.slice(0, data.length) : due, data)
+  }
+
+  order({ id }, body) {
+    const shown = body.code === 'ORDER_NOT_FOUND' ? undefined : body
+    return this.states(orderName(id)).some((order) => same(order && showOrder(order), shown))
+  }
+
+  orders({ query }, { data }) {
+    return data.every((order) => order.customer === query.customer && this.order(order, order))
+  }
+
+  wallets({ ledger }, { data }) {
+    return data.every((wallet) => this.wallet({ ledger, wallet: wallet.id }, wallet))
+  }
+
+  period({ ledger }, body) {
+    return this.states(periodName(ledger)).some((period) => same(period ?? { ledger, closedThrough: null }, body))
+  }
+}
+
+export function checkRead(history: History, call: Call, read, { status, body }): void {
+  const reads = new Reads(history, call)
+  if (status === 503 || ((status === 200 || status === 404) && reads[read.read](read, body))) return
+
+  const model =
+    read.wallet &&
+    reads.views(read).map(({ wallet, now }) => {
+      return { version: wallet.version, now, held: wallet.held - sumOf(lapsedIn(wallet, now)) }
+    })
+  const names = [walletName(read.ledger, read.wallet), orderName(read.id)]
+  throw history.violation(call, 'read what was true at no moment of the request', { read, body, model }, names)
+}

@@ -1,0 +1,78 @@
+import { keyName, timeOf, walletName } from '../model/books.js'
+import type { Reply } from '../model/commands.js'
+import { perform, scopeOf } from '../model/model.js'
+import { type Call, type History, type Job, same } from './history.js'
+
+export function agrees(model: Reply, { status, body, replayed }: Reply): boolean {
+  if (model.status !== status || (replayed !== undefined && replayed !== Boolean(model.replayed))) return false
+  return status < 400 ? same(model.body, body) : Object.keys(model.body).every((at) => same(model.body[at], body[at]))
+}
+
+/** Finds the first step, from `from` on, at which the model writes nothing and gives a reply that `accepts` takes. */
+export function momentOf(history: History, call: Call, job: Job, accepts, { from = 0, said = undefined } = {}) {
+  const [earliest, latest] = history.timesOf(call)
+  // A later time only calls for more to be recorded first, unless the reply itself says what time it was.
+  const now = said >= earliest && said <= latest ? said : earliest
+  const replies = []
+  for (const moment of history.moments(call, scopeOf(history.books.at(), job.intent), from)) {
+    const reply = perform(moment, job, now)
+    const lapsed = history.unrecorded(call, moment, now)
+    if (moment.writes.size === 0 && !lapsed && accepts(reply)) return { step: moment.step, reply }
+    replies.push(lapsed ? `first record that ${lapsed} lapsed` : (reply.body.code ?? reply))
+  }
+  return { replies }
+}
+
+/** A replay acknowledges the first write anew, to a caller who may not have heard of it. */
+function acknowledgeReplay(history: History, intent): void {
+  for (const command of intent.commands ?? [intent]) {
+    const [{ step, value }] = history.books.states.get(keyName(command.ledger, command.wallet, command.key))
+    const changed = scopeOf(history.books.at(), command).filter((name) => !name.startsWith('period'))
+    if (value.reply.body.entry) history.acknowledge(changed, step)
+  }
+}
+
+/** Gives the step that the reply is true of. */
+function checkReply(history: History, call: Call, job: Job, reply: Reply, from: number): number {
+  const at = call.applied.findIndex((done) => done.job.intent === job.intent && agrees(done.reply, reply))
+  if (at >= 0) {
+    const [{ step, names }] = call.applied.splice(at, 1)
+    if (step < from) throw history.violation(call, 'applied a batch out of order', { asked: job.intent })
+    history.acknowledge(names, step)
+    return step
+  }
+
+  // An atomic batch's refusal can show a hold as its own earlier commands would have left it.
+  const said = timeOf(reply.body.now ?? (job.intent.op === 'atomic' ? reply.body.hold?.updatedAt : undefined))
+  const found = momentOf(history, call, job, (model) => agrees(model, reply), { from, said })
+  if (found.replies) {
+    const evidence = { asked: job.intent, reply, model: found.replies }
+    const scope = scopeOf(history.books.at(), job.intent)
+    throw history.violation(call, 'gave a reply that was true at no moment of the request', evidence, scope)
+  }
+  if (found.reply.replayed) acknowledgeReplay(history, job.intent)
+  return found.step
+}
+
+/** There is one reply for each job. After a 503 the job may still land, and after anything else it may not. */
+export function checkReplies(history: History, call: Call, replies: Reply[]): void {
+  const reached = new Map<string, number>()
+  const unknown: Job[] = []
+  for (const [at, job] of call.jobs.entries()) {
+    const { ledger, wallet } = job.intent
+    const name = walletName(ledger, wallet)
+    history.weather.count(`reply ${replies[at].body.code ?? replies[at].status}`)
+    if (replies[at].status === 503) {
+      unknown.push(job)
+    } else if (unknown.some(({ intent }) => intent.ledger === ledger && intent.wallet === wallet)) {
+      throw history.violation(call, 'went on with a wallet after a command whose outcome is unknown')
+    } else {
+      reached.set(name, checkReply(history, call, job, replies[at], reached.get(name) ?? 0))
+    }
+  }
+
+  const isUnknown = (job: Job) => unknown.some(({ intent }) => intent === job.intent)
+  const untold = call.applied.find(({ job }) => call.jobs.includes(job) && !isUnknown(job))
+  if (untold) throw history.violation(call, 'applied a command and answered otherwise', { asked: untold.job.intent })
+  call.pending = call.pending.filter(isUnknown)
+}

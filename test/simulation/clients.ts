@@ -1,0 +1,134 @@
+import type { Workload } from './workload.js'
+import type { World } from './world.js'
+
+const ACTIONS = {
+  command: 44,
+  batch: 2.2,
+  atomic: 3,
+  order: 18,
+  event: 6,
+  period: 0.6,
+  read: 16,
+  repeat: 3,
+  flood: 0.2,
+}
+
+const sizeOf = (intent) => intent.commands?.length ?? 1
+const isUnknown = ({ status, body }) => status === 503 || body.results?.some((result) => result.status === 503)
+
+/** Callers as they really are: at once, impatient, and apt to send a thing twice. */
+export class Clients {
+  readonly #sent = []
+  /** When the latest flood of holds lapses. */
+  #lapsesAt = 0
+
+  constructor(
+    private readonly world: World,
+    private readonly workload: Workload,
+  ) {}
+
+  /** Waves of requests from all the clients together, with time between them for deadlines to pass. */
+  async run(commands: number): Promise<void> {
+    const { scheduler, weather, network } = this.world
+    const { chance } = weather
+    const clients = Array.from({ length: chance.whole(2, 8) }, (_, at) => `client${at}`)
+    const hasMore = () => (weather.counts.commands ?? 0) < commands
+    const all = []
+
+    while (hasMore()) {
+      const turns = async (actor: string) => {
+        for (let left = chance.whole(1, 10); left > 0 && hasMore(); left--) {
+          await this.#act(actor)
+          await scheduler.sleep(chance.spread(0.1, 40))
+        }
+      }
+      if (weather.strikes('outage')) {
+        scheduler.after(chance.spread(5, 200), () => {
+          network.downUntil = scheduler.now + chance.spread(1000, 25_000)
+        })
+      }
+      // A client that is stuck goes on into the next wave.
+      const wave = Promise.all(clients.map(turns)).catch((error) => scheduler.fail(error))
+      all.push(wave)
+      await Promise.race([wave, scheduler.sleep(chance.spread(500, 20_000))])
+      const untilLapse = this.#lapsesAt - scheduler.now
+      await scheduler.sleep(untilLapse > 0 ? untilLapse : chance.spread(10, 90_000))
+      await scheduler.sleep(Math.max(0, network.downUntil - scheduler.now))
+    }
+    await Promise.all(all)
+  }
+
+  async #act(actor: string): Promise<void> {
+    const { workload, world } = this
+    const { weather, delivery } = world
+    if (weather.strikes('event forged')) delivery.bus.put(workload.forgery())
+
+    const action = weather.chance.weighted(ACTIONS)
+    if (action === 'read') return this.#read(workload.read())
+    if (action === 'repeat') return this.#repeat(actor)
+    if (action === 'event') {
+      weather.count('commands')
+      return void delivery.bus.put(workload.event())
+    }
+    if (action === 'flood') {
+      const { batches, lapsesAt } = workload.flood()
+      weather.count('floods of lapsing holds')
+      this.#lapsesAt = lapsesAt
+      for (const batch of batches) await this.#issue(batch, actor)
+      return
+    }
+    const make = {
+      command: () => workload.command(),
+      order: () => workload.orderStep(),
+      period: () => workload.period(),
+    }
+    await this.#issue(make[action]?.() ?? workload.batch(action), actor)
+  }
+
+  async #issue(intent, actor: string): Promise<void> {
+    const { scheduler, weather } = this.world
+    weather.count('commands', sizeOf(intent))
+    this.#sent.push(intent)
+    const twin = async () => {
+      await scheduler.sleep(weather.chance.spread(0.1, 40))
+      weather.count('repeats', sizeOf(intent))
+      await this.#send(intent, actor)
+    }
+    await Promise.all([this.#send(intent, actor), weather.chance.odds(0.15) && twin()])
+  }
+
+  /** A request from long ago, or a part of one. */
+  async #repeat(actor: string): Promise<void> {
+    const { weather } = this.world
+    let intent = weather.chance.pick(this.#sent)
+    if (!intent) return
+    if (intent.commands && weather.chance.odds(0.5)) intent = weather.chance.pick(intent.commands)
+    if (intent.key && weather.chance.odds(0.1)) {
+      intent = { op: 'atomic', commands: [intent, this.workload.command(undefined, 'credit')] }
+    }
+    weather.count('repeats', sizeOf(intent))
+    await this.#send(intent, actor)
+  }
+
+  async #send(intent, actor: string): Promise<void> {
+    const { scheduler, weather } = this.world
+    const { chance } = weather
+    let reply = await this.world.send(intent, actor)
+    for (; isUnknown(reply); reply = await this.world.send(intent, actor)) {
+      if (chance.odds(0.2)) return
+      weather.count('repeats', sizeOf(intent))
+      await scheduler.sleep(chance.spread(1, 1000))
+    }
+    // What has been acknowledged must be readable at once, above all when it is a twin's work.
+    if (!chance.odds(reply.replayed ? 0.6 : 0.1)) return
+    await this.#read(this.workload.read(chance.pick(intent.commands ?? [intent])))
+  }
+
+  async #read(read): Promise<void> {
+    const { weather } = this.world
+    weather.count('reads')
+    const { body } = await this.world.read(read)
+    if (read.read !== 'entries' || !body.next || body.data.length === 0 || weather.chance.odds(0.6)) return
+    await this.#read({ ...read, query: { ...read.query, cursor: body.next }, seen: body.data.at(-1).seq })
+  }
+}

@@ -1,0 +1,151 @@
+import { holdName, keyName, type Moment, periodName, timeOf } from './books.js'
+import { availableIn, ended, enter, restOf, showHold, showWallet } from './entries.js'
+
+export interface Reply {
+  readonly status: number
+  /** Of a refusal, only the fields that the model has an opinion on. */
+  readonly body
+  readonly replayed?: boolean
+}
+
+export const no = (status: number, code: string, facts?: object): Reply => ({ status, body: { code, ...facts } })
+
+function cannotAfford(wallet, amount: number) {
+  if (wallet.frozen) return no(422, 'WALLET_FROZEN')
+  const available = availableIn(wallet)
+  if (amount > available) return no(422, 'INSUFFICIENT_FUNDS', { available: `${available}`, requested: `${amount}` })
+}
+
+/** Takes `fromHold`, and of `more` as much as is available. The rest is owed. */
+function billed(wallet, fromHold: number, more: number) {
+  const debt = Math.min(more, Math.max(0, more - availableIn(wallet)))
+  return { gain: debt - fromHold - more, debt }
+}
+
+function onWallet(wallet, { op, account, to, ...command }, amount: number) {
+  if (op === 'credit') return { type: 'wallet.credited', amount, gain: amount, other: account ?? 'cash' }
+  const other = account ?? 'settlement'
+  if (op === 'charge') return { type: 'wallet.charged', amount, ...billed(wallet, 0, amount), other }
+  if (op === 'debit') return cannotAfford(wallet, amount) ?? { type: 'wallet.debited', amount, gain: -amount, other }
+  if (op === 'transfer') {
+    const sent = { type: 'wallet.sent', amount, gain: -amount, other: 'clearing', counterparty: to }
+    return cannotAfford(wallet, amount) ?? sent
+  }
+
+  const settings = (from) => ({
+    creditLimit: Number(from.creditLimit ?? wallet.creditLimit),
+    frozen: from.frozen ?? wallet.frozen,
+    attributes: { ...wallet.attributes, ...from.attributes },
+  })
+  if (JSON.stringify(settings(command)) === JSON.stringify(settings(wallet))) return null
+  if (wallet.held > wallet.balance + settings(command).creditLimit) return no(422, 'LIMIT_IN_USE')
+  return { type: 'wallet.updated', amount: 0, settings: settings(command) }
+}
+
+const termsOf = ({ amount, expiresAt, expiresIn, reason }) => [amount, expiresAt, expiresIn, reason].join()
+
+function onUnknownHold(wallet, command, amount: number, { now, actor, order }) {
+  const { op, ref, reason, expiresIn } = command
+  const empty = { ref, amount: 0, captured: 0, released: 0, overage: 0, refunded: 0, version: 0, actor, reason }
+  if (op === 'release') return { type: 'hold.voided', amount: 0, hold: { ...empty, status: 'voided' } }
+  if (op !== 'hold') return no(404, 'HOLD_NOT_FOUND')
+
+  const expiresAt = expiresIn ? now + 1000 * expiresIn : timeOf(command.expiresAt)
+  if (expiresAt <= now) return no(422, 'DEADLINE_PASSED')
+  const hold = { ...empty, status: 'active', amount, expiresAt, order, terms: termsOf(command) }
+  return cannotAfford(wallet, amount) ?? { type: 'hold.placed', amount, hold }
+}
+
+function onHold(wallet, hold, command, amount: number, { now, order }) {
+  const { op, overage, expectedVersion = hold.version } = command
+  const { status } = hold
+  const refuse = (httpStatus: number, code: string) => no(httpStatus, code, { hold: showHold(hold) })
+
+  if (op === 'hold' && order) return refuse(409, 'HOLD_CONFLICT')
+  if (op !== 'refund') {
+    if (hold.order !== order) return refuse(409, 'HOLD_OWNED_BY_ORDER')
+    if (op === 'settle' && status === 'captured') return null
+    if (op === 'release' && (status === 'released' || status === 'voided')) return null
+    if (status === 'expired' && !overage) return refuse(409, 'HOLD_EXPIRED')
+    if (status !== 'expired' && status !== 'active') return refuse(409, 'HOLD_CLOSED')
+    if (op === 'hold') return hold.terms === termsOf(command) ? null : refuse(409, 'HOLD_CONFLICT')
+  }
+  if (expectedVersion !== hold.version) return refuse(409, 'VERSION_CONFLICT')
+
+  const rest = restOf(hold)
+  const other = 'settlement'
+  if (op === 'release') return { type: 'hold.released', amount: rest, hold: ended(hold, 'released') }
+  if (op === 'refund') {
+    const refunded = hold.refunded + amount
+    if (refunded > hold.captured + hold.overage) return refuse(422, 'EXCEEDS_CAPTURED')
+    return { type: 'hold.refunded', amount, gain: amount, other, hold: { ...hold, refunded } }
+  }
+  if (op === 'adjust') {
+    const next = { ...hold, amount: amount || hold.amount, expiresAt: timeOf(command.expiresAt) ?? hold.expiresAt }
+    if (next.expiresAt <= now) return no(422, 'DEADLINE_PASSED')
+    if (next.amount <= hold.captured) return refuse(422, 'BELOW_CAPTURED')
+    if (next.amount === hold.amount && next.expiresAt === hold.expiresAt) return null
+    const refusal = next.amount > hold.amount && cannotAfford(wallet, next.amount - hold.amount)
+    return refusal || { type: 'hold.adjusted', amount: next.amount, hold: next }
+  }
+
+  const asked = op === 'settle' ? rest : amount
+  const more = Math.max(0, asked - rest)
+  if (more > 0 && !overage) return refuse(422, 'EXCEEDS_REMAINING')
+  let next = { ...hold, captured: hold.captured + asked - more, overage: hold.overage + more }
+  if (status === 'active' && (command.final || asked >= rest)) next = ended(next, 'captured')
+  return { type: 'hold.captured', amount: asked, ...billed(wallet, asked - more, more), other, hold: next }
+}
+
+/** One wallet command. `by` has its time, its actor, and the order that it acts for, if any. */
+export function runCommand(moment: Moment, command, by): Reply {
+  const { op, ledger, wallet: id, ref, key, reason, bookedOn } = command
+  const receipt = key && moment.get(keyName(ledger, id, key))
+  if (receipt) return receipt.asked === asked(command) ? replay(receipt) : no(409, 'IDEMPOTENCY_CONFLICT')
+
+  const wallet = moment.wallet(ledger, id)
+  const hold = ref && moment.get(holdName(ledger, id, ref))
+  const amount = Number(command.amount ?? 0)
+  let change = ref ? undefined : onWallet(wallet, command, amount)
+  if (ref) change = hold ? onHold(wallet, hold, command, amount, by) : onUnknownHold(wallet, command, amount, by)
+
+  const isShort = change?.debt > 0 || ['INSUFFICIENT_FUNDS', 'LIMIT_IN_USE'].includes(change?.body?.code)
+  moment.consulted.push({ wallet, ref, isShort })
+  if (change?.body) return change
+  if (change?.other && bookedOn <= moment.get(periodName(ledger))?.closedThrough) return no(422, 'PERIOD_CLOSED')
+
+  const entry = change && enter(moment, wallet, change, { ...by, key, reason, bookedOn })
+  if (op === 'transfer') {
+    const payee = moment.wallet(ledger, command.to)
+    const received = { type: 'wallet.received', amount, gain: amount, other: 'clearing', counterparty: id }
+    moment.consulted.push({ wallet: payee })
+    enter(moment, payee, received, { ...by, reason, bookedOn })
+  }
+
+  const body = { wallet: showWallet(moment.wallet(ledger, id)), hold: entry ? entry.hold : showHold(hold), entry }
+  const reply = { status: entry?.type === 'hold.placed' ? 201 : 200, body }
+  if (key) moment.writes.set(keyName(ledger, id, key), { asked: asked(command), reply })
+  return reply
+}
+
+const asked = (command) => JSON.stringify(command, Object.keys(command).concat('tier').sort())
+const replay = (receipt): Reply => ({ ...receipt.reply, replayed: true })
+
+export function runAtomically(moment: Moment, commands, by): Reply {
+  const used = commands.map(({ ledger, wallet, key }) => key && moment.get(keyName(ledger, wallet, key)))
+  const replayed = used.some(Boolean)
+  if (replayed && !commands.every((command, at) => used[at]?.asked === asked(command))) {
+    return no(409, 'IDEMPOTENCY_CONFLICT')
+  }
+
+  const results = []
+  for (const [index, command] of commands.entries()) {
+    const { status, body } = runCommand(moment, command, by)
+    if (status >= 400) {
+      moment.dropWrites()
+      return { status, body: { ...body, index } }
+    }
+    results.push({ status, body })
+  }
+  return { status: 200, body: { results }, replayed }
+}

@@ -1,0 +1,111 @@
+import { dayOf, holdName, iso, type Moment, walletName } from './books.js'
+
+export const restOf = (hold) => hold.amount - hold.captured - hold.released
+export const availableIn = (wallet) => wallet.balance + wallet.creditLimit - wallet.held - wallet.owed
+export const lapsedIn = (wallet, now: number) => [...wallet.open.values()].filter((hold) => hold.expiresAt <= now)
+export const ended = (hold, status: string) => ({ ...hold, status, released: hold.amount - hold.captured })
+
+export const showWallet = (wallet) => ({
+  ledger: wallet.ledger,
+  id: wallet.id,
+  balance: `${wallet.balance}`,
+  held: `${wallet.held}`,
+  owed: `${wallet.owed}`,
+  available: `${availableIn(wallet)}`,
+  creditLimit: `${wallet.creditLimit}`,
+  frozen: wallet.frozen,
+  attributes: wallet.attributes,
+  version: wallet.version,
+})
+
+export const showHold = (hold) =>
+  hold && {
+    ref: hold.ref,
+    status: hold.status,
+    amount: `${hold.amount}`,
+    captured: `${hold.captured}`,
+    released: `${hold.released}`,
+    remaining: `${restOf(hold)}`,
+    overage: `${hold.overage}`,
+    refunded: `${hold.refunded}`,
+    version: hold.version,
+    actor: hold.actor,
+    createdAt: hold.createdAt,
+    updatedAt: hold.updatedAt,
+    expiresAt: iso(hold.expiresAt),
+    expiryRecorded: hold.status === 'expired' ? true : undefined,
+    order: hold.order,
+    reason: hold.reason,
+  }
+
+/** A change says what it adds to the balance and to what is owed. The `other` account takes the difference. */
+function append(moment: Moment, before, change, { now, actor, key, reason, bookedOn }) {
+  const { type, amount, gain = 0, debt = 0, other, settings, counterparty } = change
+  const at = iso(now)
+  const wallet = { ...before, ...settings, version: before.version + 1, at: now }
+  wallet.balance += gain
+  wallet.owed += debt
+
+  const hold = change.hold && { createdAt: at, ...change.hold, version: change.hold.version + 1, updatedAt: at }
+  if (hold) {
+    wallet.holdSeq++
+    wallet.open = new Map(before.open)
+    if (hold.status === 'active') wallet.open.set(hold.ref, hold)
+    else wallet.open.delete(hold.ref)
+    wallet.held = 0
+    for (const open of wallet.open.values()) wallet.held += restOf(open)
+    moment.writes.set(holdName(wallet.ledger, wallet.id, hold.ref), hold)
+  }
+
+  const credits = [
+    [`wallet:${wallet.id}`, gain],
+    ['receivable', -debt],
+    [other, debt - gain],
+  ]
+  const legs = credits
+    .filter(([, credit]) => credit !== 0)
+    .sort(([, a], [, b]) => Math.sign(a) - Math.sign(b))
+    .map(([account, credit]) => ({ account, side: credit > 0 ? 'credit' : 'debit', amount: `${Math.abs(credit)}` }))
+  const moves = legs.length > 0
+  if (moves) wallet.journalSeq++
+
+  moment.writes.set(walletName(wallet.ledger, wallet.id), wallet)
+  moment.entries.push({
+    seq: wallet.version,
+    holdSeq: hold && wallet.holdSeq,
+    journalSeq: moves ? wallet.journalSeq : undefined,
+    type,
+    amount: `${amount}`,
+    at,
+    bookedOn: bookedOn ?? dayOf(now),
+    actor,
+    key,
+    counterparty,
+    reason,
+    wallet: showWallet(wallet),
+    hold: showHold(hold),
+    legs: moves ? legs : undefined,
+  })
+  return wallet
+}
+
+/** Writes one entry, then collects what is owed if it freed any funds. Gives the first. */
+export function enter(moment: Moment, before, change, stamp) {
+  const wallet = append(moment, before, change, stamp)
+  const entry = moment.entries.at(-1)
+  const amount = Math.min(wallet.owed, availableIn(wallet) + wallet.owed)
+  if (amount > 0) {
+    const collection = { type: 'wallet.collected', amount, gain: -amount, debt: -amount }
+    append(moment, wallet, collection, { now: stamp.now, actor: 'earmark' })
+  }
+  return entry
+}
+
+/** Writes nothing unless the hold has lapsed. */
+export function expire(moment: Moment, { ledger, id }, ref: string, now: number): void {
+  const wallet = moment.wallet(ledger, id)
+  const hold = wallet.open.get(ref)
+  if (!(hold?.expiresAt <= now)) return
+  const change = { type: 'hold.expired', amount: restOf(hold), hold: ended(hold, 'expired') }
+  enter(moment, wallet, change, { now, actor: 'earmark' })
+}

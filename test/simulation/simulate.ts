@@ -1,0 +1,85 @@
+import { Chance } from './chance.js'
+import { checkAudit, checkFinalAudit } from './checker/audit.js'
+import { checkTotals, leftToDo } from './checker/ending.js'
+import { Clients } from './clients.js'
+import { type Counts, ratesFor } from './weather.js'
+import { Workload } from './workload.js'
+import { type Settings, World } from './world.js'
+
+const MINUTE = 60_000
+/** The furthest deadline, the wait for an order's event, and the index's lag, with room to spare. */
+const MINUTES_TO_CONVERGE = 20
+
+export const COMMANDS_A_SEED = 1000
+
+function settingsFor(seed: number): Settings {
+  const chance = new Chance(-seed - 1)
+  return {
+    seed,
+    // Some runs cross midnight, and some the time from which yesterday can be closed.
+    start: Date.UTC(2027, 2, 15) + chance.pick([-2, 13, 720]) * MINUTE,
+    rates: ratesFor(chance),
+    inlineRoom: chance.pick([0, 520, undefined]),
+    mostSkew: chance.pick([20, 300, 3000]),
+    honoursTokens: chance.odds(0.5),
+  }
+}
+
+async function sweepEveryMinute({ scheduler, weather }: World, sweep: () => Promise<unknown>): Promise<never> {
+  for (await scheduler.sleep(weather.chance.next() * MINUTE); ; await scheduler.sleep(MINUTE)) {
+    if (!weather.strikes('sweeper stopped')) scheduler.spawn(0, sweep)
+    else for (let left = weather.chance.whole(0, 8); left > 0 && !weather.isCalm; left--) await scheduler.sleep(MINUTE)
+  }
+}
+
+/** With no more faults and no more requests, the service must finish all that it has begun. */
+async function converge(world: World): Promise<void> {
+  const { scheduler, weather, history, delivery, books } = world
+  weather.isCalm = true
+  // Two minutes let late writes land and the indexes catch up.
+  for (let minutes = 0; minutes < 2 || leftToDo(history).length > 0 || !delivery.isIdle; minutes++) {
+    if (minutes > MINUTES_TO_CONVERGE) throw history.violation(undefined, 'No convergence', { left: leftToDo(history) })
+    await scheduler.sleep(MINUTE)
+  }
+  await scheduler.sleep(1000)
+  checkTotals(history)
+  await checkFinalAudit(world)
+
+  for (const { ledger, id: wallet } of books.all('wallet')) {
+    const replies = {
+      snapshot: await world.read({ read: 'snapshot', ledger, wallet }),
+      wallets: await world.read({ read: 'wallets', ledger }),
+      orders: await world.read({ read: 'orders', query: { customer: wallet, limit: 1000 } }),
+    }
+    const isComplete =
+      replies.snapshot.status === 200 &&
+      replies.wallets.body.data?.some(({ id }) => id === wallet) &&
+      replies.orders.body.data?.length === books.all('order').filter(({ customer }) => customer === wallet).length
+    if (!isComplete) throw history.violation(undefined, `Reads of ${wallet} are incomplete after the faults`, replies)
+  }
+}
+
+export interface Outcome {
+  readonly seed: number
+  readonly counts: Counts
+  readonly digest: string
+  readonly failure?: string
+}
+
+export async function simulate(seed: number, commands = COMMANDS_A_SEED): Promise<Outcome> {
+  const world = new World(settingsFor(seed))
+  const { scheduler, weather, history } = world
+  scheduler.spawn(0, () => sweepEveryMinute(world, () => world.sweep()))
+
+  const failure = await scheduler
+    .run(async () => {
+      const clients = new Clients(world, new Workload(world))
+      await clients.run(commands / 3)
+      const isAudited = weather.chance.odds(0.25)
+      if (isAudited) weather.count('audits under load')
+      await Promise.all([clients.run(commands), isAudited && scheduler.sleep(50).then(() => checkAudit(world))])
+      await converge(world)
+    })
+    .catch((error) => (error.name === 'Violation' ? error.message : error.stack))
+  return { seed, counts: weather.counts, digest: history.digest, failure }
+}

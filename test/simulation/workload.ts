@@ -1,0 +1,230 @@
+import type { Chance } from './chance.js'
+import { dayOf, holdName, iso, orderName, periodName, timeOf } from './model/books.js'
+import { availableIn, restOf } from './model/entries.js'
+import { RECEIVED, type World } from './world.js'
+
+const DAY = 86_400_000
+const COMMANDS = { credit: 8, debit: 4, charge: 2, transfer: 6, update: 3 }
+const ON_HOLDS = { hold: 16, capture: 7, settle: 6, release: 6, adjust: 6, refund: 3 }
+const READS = {
+  wallet: 8,
+  hold: 4,
+  snapshot: 4,
+  holds: 3,
+  allHolds: 1,
+  entries: 4,
+  order: 2,
+  orders: 0.4,
+  wallets: 0.2,
+  period: 0.2,
+}
+const NEXT_STEPS = {
+  pending: { approve: 12, ship: 1, cancel: 2, extend: 2, place: 1 },
+  approved: { approve: 2, ship: 8, cancel: 4, extend: 2, place: 1 },
+  ended: { approve: 3, ship: 2, cancel: 2, extend: 1, place: 1 },
+}
+
+/** Makes up requests. It looks at the model, to aim at the edges: the last of the funds, the moment of a deadline. */
+export class Workload {
+  readonly wallets
+  readonly #chance: Chance
+  readonly #weights: Record<string, number>
+  readonly #orders = []
+  #serial = 0
+
+  constructor(private readonly world: World) {
+    const chance = world.weather.chance
+    this.#chance = chance
+    const some = (ledger: string, ids: string[]) =>
+      ids.slice(0, chance.whole(2, ids.length)).map((wallet) => ({ ledger, wallet, refs: [], keys: [] }))
+    this.wallets = [...some('usd', ['ada', 'bo', 'cy', 'di', 'ed']), ...some('stock', ['nut', 'bolt', 'cog'])]
+    const weights = Object.entries({ ...COMMANDS, ...ON_HOLDS })
+    this.#weights = Object.fromEntries(weights.map(([op, weight]) => [op, weight * chance.spread(0.5, 2)]))
+  }
+
+  #name(prefix: string): string {
+    return `${prefix}${++this.#serial}`
+  }
+
+  #recent(list) {
+    return list.at(-Math.min(list.length, Math.floor(this.#chance.spread(1, 12))))
+  }
+
+  #deadline(longest = 150_000): string {
+    const chance = this.#chance
+    return iso(
+      Math.floor(
+        this.world.scheduler.now +
+          (chance.odds(0.02) ? -5 : chance.spread(chance.odds(0.6) ? longest / 30 : 15, longest)),
+      ),
+    )
+  }
+
+  #near(edge: number): string {
+    const chance = this.#chance
+    const amount = chance.odds(0.25) ? edge + chance.whole(-1, 1) : chance.whole(1, Math.max(3, edge / 3))
+    return `${Math.max(1, Math.floor(amount))}`
+  }
+
+  command(home = this.#chance.pick(this.wallets), op = this.#chance.weighted(this.#weights), mustHaveKey = false) {
+    const chance = this.#chance
+    const { ledger, wallet, refs, keys } = home
+    const books = this.world.books.at()
+    const state = books.wallet(ledger, wallet)
+    const command = { op, ledger, wallet, reason: this.#name('c') }
+
+    if (op in ON_HOLDS) {
+      const isNew = refs.length === 0 || chance.odds(op === 'hold' ? 0.92 : 0.03)
+      const open = op !== 'hold' && op !== 'refund' && chance.odds(0.55) && chance.pick([...state.open.keys()])
+      if (isNew) refs.push(this.#name('h'))
+      command.ref = isNew ? refs.at(-1) : open || this.#recent(refs)
+    }
+    const hold = books.get(holdName(ledger, wallet, command.ref))
+    const rest = hold ? restOf(hold) : 5
+
+    if (op === 'credit') command.amount = `${chance.whole(1, 150)}`
+    if (['debit', 'charge', 'transfer', 'hold'].includes(op)) command.amount = this.#near(availableIn(state))
+    if (op === 'charge' && chance.odds(0.3)) command.amount = `${Number(command.amount) + chance.whole(1, 40)}`
+    if (['credit', 'debit', 'charge'].includes(op) && chance.odds(0.1)) command.account = 'fees'
+    if (op === 'transfer')
+      command.to = chance.pick(this.wallets.filter((w) => w.ledger === ledger && w !== home)).wallet
+    if (op === 'refund') command.amount = this.#near(hold?.captured ?? 1)
+    if (op === 'capture')
+      Object.assign(command, { amount: this.#near(rest), final: chance.odds(0.3), overage: chance.odds(0.3) })
+    if (op === 'hold' && chance.odds(0.6)) command.expiresAt = this.#deadline()
+    else if (op === 'hold' && chance.odds(0.5)) command.expiresIn = Math.floor(chance.spread(1, 100))
+    if (op === 'adjust' && chance.odds(0.6)) command.expiresAt = this.#deadline()
+    if (op === 'adjust' && (!command.expiresAt || chance.odds(0.3)))
+      command.amount = `${Math.max(1, (hold?.amount ?? 5) + chance.whole(-6, 6))}`
+    if (op === 'update') {
+      if (chance.odds(0.5)) command.creditLimit = `${chance.pick([0, 0, 30, 200])}`
+      if (state.frozen || chance.odds(0.3)) command.frozen = !state.frozen && chance.odds(0.3)
+      if (!('creditLimit' in command) || chance.odds(0.3)) command.attributes = { tier: chance.pick(['none', 'gold']) }
+    }
+    if (hold && op !== 'hold' && chance.odds(0.1)) command.expectedVersion = hold.version
+    if (!['update', 'hold', 'release', 'adjust'].includes(op) && chance.odds(0.1)) command.bookedOn = this.#day(ledger)
+
+    if (mustHaveKey || !['update', 'hold', 'settle', 'release'].includes(op) || chance.odds(0.3)) {
+      if (keys.length === 0 || chance.odds(0.98)) keys.push(this.#name('k'))
+      command.key = keys.at(-1)
+    }
+    return command
+  }
+
+  /** A day at the edge of the closed books, and never one that some clock has yet to reach. */
+  #day(ledger: string, most = 2): string {
+    const { scheduler, settings, books } = this.world
+    const closed = timeOf(books.at().get(periodName(ledger))?.closedThrough) ?? settings.start - 8 * DAY
+    return dayOf(Math.min(closed + this.#chance.whole(-1, most) * DAY, scheduler.now - settings.mostSkew - 1))
+  }
+
+  period() {
+    const { ledger } = this.#chance.pick(this.wallets)
+    return { op: 'period', ledger, closedThrough: this.#day(ledger, 1) }
+  }
+
+  batch(op: 'batch' | 'atomic') {
+    const chance = this.#chance
+    const homes = Array.from({ length: chance.whole(1, 4) }, () => chance.pick(this.wallets))
+    const commands = []
+    for (let left = Math.floor(op === 'atomic' ? chance.spread(1, 13) : chance.spread(2, 101)); left > 0; left--) {
+      // Most atomic batches of random commands would be refused.
+      const safe =
+        op === 'atomic' && chance.odds(0.7) ? chance.pick(['credit', 'charge', 'transfer', 'hold']) : undefined
+      const repeats = op === 'batch' && commands.length > 0 && chance.odds(0.04)
+      commands.push(repeats ? chance.pick(commands) : this.command(chance.pick(homes), safe, op === 'atomic'))
+    }
+    return { op, commands }
+  }
+
+  /** More holds than one command must record, and sometimes than one commit can, that lapse together. */
+  flood() {
+    const chance = this.#chance
+    const { ledger, wallet, refs } = chance.pick(this.wallets)
+    const soonest = Math.floor(this.world.scheduler.now + chance.spread(400, 5000))
+    const holds = Array.from({ length: chance.odds(0.2) ? chance.whole(100, 140) : chance.whole(21, 70) }, () => {
+      refs.push(this.#name('h'))
+      const terms = { amount: `${chance.whole(1, 3)}`, expiresAt: iso(soonest + chance.whole(0, 50)) }
+      return { op: 'hold', ledger, wallet, ref: refs.at(-1), ...terms, reason: this.#name('c') }
+    })
+    const funds = {
+      op: 'credit',
+      ledger,
+      wallet,
+      amount: `${2 * holds.length}`,
+      key: this.#name('k'),
+      reason: this.#name('c'),
+    }
+    const batches = [[funds, ...holds.splice(0, 99)], holds].filter((commands) => commands.length > 0)
+    return { batches: batches.map((commands) => ({ op: 'batch', commands })), lapsesAt: soonest }
+  }
+
+  #deadlines() {
+    const [approveBy, shipBy] = [this.#deadline(400_000), this.#deadline(400_000)].sort()
+    return { approveBy, shipBy }
+  }
+
+  orderStep() {
+    const chance = this.#chance
+    const books = this.world.books.at()
+    const placed = chance.odds(0.75) && this.#recent(this.#orders)
+    if (placed) {
+      const op = chance.weighted(NEXT_STEPS[books.get(orderName(placed.id))?.status ?? 'pending'] ?? NEXT_STEPS.ended)
+      if (op === 'place') return chance.odds(0.5) ? placed : { ...placed, reason: this.#name('c') }
+      return { op, id: placed.id, reason: this.#name('c'), ...(op === 'extend' && this.#deadlines()) }
+    }
+
+    const id = this.#name('o')
+    const payer = chance.pick(this.wallets)
+    const others = this.wallets.filter((home) => home !== payer && chance.odds(0.25))
+    // Direct commands then try the order's holds, and sometimes take the ref first.
+    for (const { refs } of [payer, ...others]) if (chance.odds(0.3)) refs.push(id)
+    const reserve = others.map(({ ledger, wallet }) => ({ ledger, wallet, amount: `${chance.whole(1, 4)}` }))
+    const total = reserve.length > 0 && chance.odds(0.1) ? '0' : `${chance.whole(1, 20)}`
+    const { approveBy, shipBy } = this.#deadlines()
+    const order = { op: 'place', id, customer: payer.wallet, ledger: payer.ledger, total, reserve, shipBy }
+    this.#orders.push(chance.odds(0.3) ? { ...order, approveBy } : order)
+    return this.#orders.at(-1)
+  }
+
+  /** Another service's event, for a receiver. */
+  event() {
+    const detailType = this.#chance.pick(Object.keys(RECEIVED))
+    return { source: 'shop', detailType, detail: this.command(undefined, detailType) }
+  }
+
+  /** Claims that an order has ended, whether or not it has. */
+  forgery() {
+    const status = this.#chance.pick(['shipped', 'cancelled'])
+    const detail = { id: this.#recent(this.#orders)?.id ?? 'none', status, funds: 'held' }
+    return { source: this.world.config.eventSource, detailType: `order.${status}`, detail }
+  }
+
+  /** With `about`, of what that request has just changed. */
+  read(about = {}) {
+    const chance = this.#chance
+    if (about.id) return { read: 'order', id: about.id }
+    const name = about.to && chance.odds(0.5) ? about.to : about.wallet
+    const { ledger, wallet, refs } = this.wallets.find((home) => home.wallet === name) ?? chance.pick(this.wallets)
+    const read = chance.weighted(READS)
+    if (read === 'order') return { read, id: this.#recent(this.#orders)?.id ?? 'none' }
+    if (read === 'hold') return { read, ledger, wallet, ref: about.ref ?? this.#recent(refs) ?? 'none' }
+
+    const limit = chance.whole(1, 12)
+    const queries = { orders: { customer: wallet, limit }, allHolds: { status: 'all', limit } }
+    if (read === 'holds' && chance.odds(0.5)) queries.holds = { limit }
+    if (read === 'entries') {
+      const { version } = this.world.books.at().wallet(ledger, wallet)
+      const time = () => iso(Math.floor(this.world.scheduler.now - chance.spread(5, 20_000)))
+      const bounds = [{}, { after: Math.max(0, version - chance.whole(0, 10)) }, { from: time() }, { until: time() }]
+      const order = chance.pick(['asc', 'desc'])
+      queries.entries = {
+        order,
+        limit,
+        ...bounds[chance.pick([0, 1, 1, 1, 2, 3])],
+        ...(chance.odds(0.1) && { journal: true }),
+      }
+    }
+    return { read, ledger, wallet, query: queries[read] }
+  }
+}
