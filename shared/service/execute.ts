@@ -6,6 +6,7 @@ import type { Session } from '../store/session.js'
 import type { Snapshot } from '../store/transaction.js'
 import { isRefusal, type Refusal, refuse } from '../wallets/refusal.js'
 import { walletName } from '../wallets/wallet.js'
+import { awaitTurn } from './contention.js'
 import { lanesOf } from './lanes.js'
 import { plan } from './plan.js'
 import type { Task } from './task.js'
@@ -98,13 +99,9 @@ async function commitSome<T>({ session, report }: Execution, tasks: readonly Tas
       }
 
       snapshot = conclusion.kind === 'stale' ? conclusion.snapshot : undefined
-      // What came back is as fresh as a new read would be.
-      if (conclusion.kind === 'stale' && (snapshot || failures === 1)) {
-        session.patience.count('Retries')
-        continue
-      }
-      await session.patience.pause(failures, conclusion.kind)
-      draft.forget('wallet', 'order')
+      // What came back saves a read. On a crowded wallet, though, it is already too old to win.
+      if (conclusion.kind === 'stale' && (snapshot || failures === 1)) session.patience.count('Retries')
+      else await awaitTurn(session, draft, tasks[0] as Task<T>, failures)
     } catch (error) {
       if (!(error instanceof TornRead)) throw error
       await session.patience.pause(failures, error)

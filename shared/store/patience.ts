@@ -47,12 +47,17 @@ export class Patience {
     if (this.remaining() <= 0) throw new OutOfTime('Gave up shortly before the deadline', { cause })
   }
 
-  /** Waits a random time before a retry: up to `step` after the first failure, and longer after each. */
-  async pause(failures: number, cause?: unknown, step = STEP_MS): Promise<void> {
+  /** Waits a random time of up to `ms` before a retry. */
+  async wait(ms: number, cause?: unknown): Promise<void> {
     this.count('Retries')
-    const longest = Math.min(step * 2 ** (failures - 1), LONGEST_PAUSE_MS, this.remaining())
+    const longest = Math.min(ms, this.remaining())
     if (longest > 0) await this.clock.sleep(this.clock.random() * longest)
     this.check(cause)
+  }
+
+  /** Backs off: up to `step` after the first failure, and twice as long after each. */
+  pause(failures: number, cause?: unknown, step = STEP_MS): Promise<void> {
+    return this.wait(Math.min(step * 2 ** (failures - 1), LONGEST_PAUSE_MS), cause)
   }
 
   /** Runs `work` again for as long as it fails in a way that passes. */
