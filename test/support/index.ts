@@ -1,0 +1,7 @@
+export * from './books.js'
+export * from './caller.js'
+export * from './config.js'
+export * from './earmark.js'
+export * from './expect.js'
+export * from './http.js'
+export * from './scenario.js'
