@@ -1,12 +1,9 @@
 #!/usr/bin/env node
-import { program } from 'commander'
-import { startCommand } from './start.js'
+import { run } from './program.js'
 
-program
-  .name('earmark')
-  .addCommand(startCommand)
-  .parseAsync()
-  .catch((error) => {
-    console.error(error.message)
-    process.exit(1)
-  })
+// A failed write is reported to its writer. Without a listener it would also be thrown.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {})
+
+const exitCode = await run(process.argv.slice(2))
+// After a failure, calls still under way must not keep the process alive. After a success, a server may.
+if (exitCode !== 0) process.exit(exitCode)

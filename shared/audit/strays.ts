@@ -23,7 +23,7 @@ async function beyondWallet({ inspector }: Context, key: Key, version: number): 
 async function strayHold(context: Context, key: Key, hold: Hold): Promise<string | undefined> {
   const question = { wallet: walletOf(key), time: hold.updatedAt, testimony: fingerprint(hold) }
   const fault = await beyondWallet(context, key, 1)
-  return fault ?? ((await context.witnesses(question)) === 0 ? 'No entry records this hold.' : undefined)
+  return fault ?? ((await context.witnesses(question)) === 0 ? 'No readable entry records this hold.' : undefined)
 }
 
 async function strayRow({ inspector }: Context, key: Key, row: OpenHold): Promise<string | undefined> {

@@ -1,0 +1,34 @@
+// For its effect: it keeps the SDK's notice about Node versions out of our one-line errors.
+import '../local/sdk.js'
+import { noCredentials } from './errors.js'
+import type { Deployment } from './outputs-file.js'
+
+/** A page of a scan is a megabyte, over whatever connection the operator has. */
+export const requestHandler = { connectionTimeout: 5000, requestTimeout: 30_000, throwOnRequestTimeout: true }
+
+const CREDENTIALS_WAIT_MS = 15_000
+
+interface AwsClient {
+  readonly config: { credentials(): Promise<unknown> }
+}
+
+/** A client in the stack's region, once the SDK has found the operator's credentials. */
+export async function connect<C extends AwsClient>(
+  Client: new (config: object) => C,
+  deployment: Deployment,
+  config?: object,
+): Promise<C> {
+  const client = new Client({ region: deployment.get('Region'), requestHandler, ...config })
+  let timer: NodeJS.Timeout | undefined
+  const tooLong = new Promise((_, reject) => {
+    timer = setTimeout(reject, CREDENTIALS_WAIT_MS, new Error(`none came in ${CREDENTIALS_WAIT_MS / 1000} s`))
+  })
+  try {
+    await Promise.race([client.config.credentials(), tooLong])
+    return client
+  } catch (error) {
+    throw noCredentials((error as Error).message.replace(/\.$/, ''))
+  } finally {
+    clearTimeout(timer)
+  }
+}

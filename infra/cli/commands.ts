@@ -1,0 +1,73 @@
+import { Command, Option } from 'commander'
+import { parseAge, parseCount, parseDay, parsePort, parseTime } from './arguments.js'
+import { tokenOption, withTarget } from './target.js'
+
+// Each verb's arguments. Its work is in verbs/, and is loaded only when it runs.
+
+const verb = (name: string, description: string) => withTarget(new Command(name).description(description))
+
+const withJson = (command: Command) => command.option('--json', 'print the result as JSON')
+
+const tableOption = () => new Option('--table <name>', "another table than the stack's, such as a restored backup")
+
+export const startCommand = new Command('start')
+  .description('Run Earmark on this machine, with no AWS account')
+  .option('--port <port>', 'the port on 127.0.0.1; 0 picks a free one', parsePort, 4000)
+  .option('--config <file>', 'the settings, or a cdk.json with an "earmark" context', 'cdk.json')
+  .option('--stage <name>', "apply one of the configuration's stages")
+  .addOption(new Option('--data <dir>', 'where to keep data (default: .earmark)').conflicts(['memory', 'dynamodb']))
+  .addOption(new Option('--memory', 'keep data in memory only').conflicts('dynamodb'))
+  .option('--manual', 'for tests: a fresh store, a clock that stands still, and no events or sweeps until asked')
+  .option('--dynamodb <url>', 'use this endpoint in place of the embedded engine')
+  .action(async (flags) => (await import('./verbs/start.js')).start(flags))
+
+export const tokenCommand = withJson(verb('token', 'Print a bearer token for the API'))
+  .option('--scope <scopes...>', 'read, write, credit, admin or self; narrow one as write:usd', ['read'])
+  .option('--sub <subject>', 'whose token it is, on a local runtime (default: cli)')
+  .action(async (flags) => (await import('./verbs/token.js')).token(flags))
+
+export const explainCommand = withJson(verb('explain', "Show why a wallet's available amount is what it is"))
+  .argument('<ledger>')
+  .argument('<wallet>')
+  .option('--all', 'list every active hold, past the first 1,000')
+  .addOption(tokenOption())
+  .action(async (ledger, wallet, flags) => (await import('./verbs/explain.js')).explain(ledger, wallet, flags))
+
+export const auditCommand = withJson(verb('audit', 'Check every wallet, hold, key and order against the entries'))
+  .addOption(
+    new Option('--older-than <age>', 'list the active holds older than this')
+      .argParser(parseAge)
+      .default(parseAge('7d'), '7d'),
+  )
+  .option('--limit <count>', 'how many findings, and how many old holds, to list', parseCount, 100)
+  .addOption(tableOption())
+  .action(async (flags) => (await import('./verbs/audit.js')).audit(flags))
+
+export const trialBalanceCommand = withJson(verb('trial-balance', "Total each account's legs through a booking day"))
+  .requiredOption('--through <day>', 'the last booking day, as YYYY-MM-DD', parseDay)
+  .option('--ledger <name>', 'only this ledger')
+  .addOption(tableOption())
+  .action(async (flags) => (await import('./verbs/trial-balance.js')).trialBalance(flags))
+
+export const exportCommand = verb('export', 'Write the journal to standard output')
+  .option('--from <day>', 'the first booking day, as YYYY-MM-DD', parseDay)
+  .option('--through <day>', 'the last booking day', parseDay)
+  .option('--ledger <name>', 'only this ledger')
+  .addOption(new Option('--format <format>', 'CSV or JSON Lines').choices(['csv', 'jsonl']).default('csv'))
+  .addOption(new Option('--json', 'the same as --format jsonl').implies({ format: 'jsonl' }).conflicts('bom'))
+  .option('--manifest <file>', "also write each wallet's last seq and counts to this new file")
+  .option('--bom', 'start with a byte-order mark, by which Excel knows UTF-8')
+  .addOption(tableOption())
+  .action(async (flags) => (await import('./verbs/export.js')).exportJournal(flags))
+
+export const redriveCommand = withJson(verb('redrive', "Move the dead letters back to the receivers' queue"))
+  .option('--dry-run', 'only count them')
+  .action(async (flags) => (await import('./verbs/redrive.js')).redrive(flags))
+
+export const republishCommand = withJson(
+  verb('republish', 'Publish events again from the table, after a stream outage'),
+)
+  .requiredOption('--since <time>', 'the start of the outage, such as 2030-01-31T09:00Z', parseTime)
+  .option('--until <time>', 'its end (default: now)', parseTime)
+  .option('--dry-run', 'only count the events')
+  .action(async (flags) => (await import('./verbs/republish.js')).republish(flags))

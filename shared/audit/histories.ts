@@ -1,0 +1,48 @@
+import { UnreadableItem } from '../store/envelope.js'
+import { contentOf, examine } from '../store/examine.js'
+import { groupsOf, Inspector } from '../store/inspector.js'
+import { scan } from '../store/scan.js'
+import type { Session } from '../store/session.js'
+import { take } from '../store/table.js'
+import type { Entry } from '../wallets/entry.js'
+import type { Wallet } from '../wallets/wallet.js'
+import { subjectOf } from './report.js'
+
+export interface History {
+  readonly wallet: Wallet
+  /** As `UNIT/EXPONENT`. */
+  readonly unit: string
+  /** Every entry that this version of the wallet counts, in order. */
+  readonly entries: AsyncIterable<Entry> | Iterable<Entry>
+}
+
+async function* entriesOf(inspector: Inspector, wallet: Wallet, unit: string): AsyncGenerator<Entry> {
+  let seq = 1
+  const fault = (complaint: string) => new UnreadableItem(`${subjectOf(wallet, `entry ${seq}`)} ${complaint}.`)
+  for await (const found of inspector.history(wallet, wallet.version)) {
+    const entry = contentOf(found)
+    if (entry.wallet.version !== seq) break
+    if (found.unit !== unit) throw fault(`is in ${found.unit}, but its wallet is in ${unit}`)
+    yield entry
+    seq++
+  }
+  if (seq <= wallet.version) throw fault('is missing')
+}
+
+/** Each wanted wallet's whole history, in no set order of wallets. It stops at a gap or an unreadable item. */
+export async function* histories({ table }: Session, isWanted: (wallet: Wallet) => boolean): AsyncGenerator<History> {
+  const inspector = new Inspector(table)
+  for await (const page of scan(table, ['wallet'])) {
+    const wanted = page.flatMap((item) => {
+      const found = examine<'wallet'>(item)
+      const { wallet } = contentOf(found)
+      const { unit = '' } = found
+      return isWanted(wallet) ? [{ wallet, unit, entries: entriesOf(inspector, wallet, unit) }] : []
+    })
+    for (const group of groupsOf(wanted, ({ wallet }) => wallet.version)) {
+      // A long history is streamed. Short ones are read together, which lets them share calls.
+      if (group.length === 1) yield* group
+      else yield* await Promise.all(group.map(async (each) => ({ ...each, entries: await take(each.entries) })))
+    }
+  }
+}

@@ -1,0 +1,82 @@
+import { UnreadableItem } from '../store/envelope.js'
+import { contentOf, examine } from '../store/examine.js'
+import { nameOf, walletOf } from '../store/keys.js'
+import { scan } from '../store/scan.js'
+import type { Session } from '../store/session.js'
+import { accountOf, signed } from '../wallets/legs.js'
+import type { Period } from '../wallets/period.js'
+
+/** Stands for all of a ledger's wallets together. No declared account can have this name. */
+export const WALLETS = 'wallet:*'
+
+export interface TrialBalance {
+  readonly ledger: string
+  /** As `UNIT/EXPONENT`. */
+  readonly unit: string
+  /** Credits less debits. */
+  readonly accounts: Map<string, bigint>
+  /** How many entries have legs in those totals. */
+  entries: number
+  closedThrough?: string
+  /** The period was closed before the reading began, so these totals will never change. */
+  isFinal: boolean
+}
+
+export interface TrialBalanceOptions {
+  readonly through: string
+  readonly onProgress?: (entries: number) => void
+}
+
+/** AWS refuses the requests of a machine whose clock is further out than this. */
+const MOST_SKEW_MS = 15 * 60_000
+
+/** Sums the legs booked through a day, for each ledger that has entries. It stops at an item that it can't read. */
+export async function trialBalances(session: Session, options: TrialBalanceOptions): Promise<TrialBalance[]> {
+  const start = session.patience.clock.now()
+  const first = await sumLegs(session, options)
+  const closed = [...first.periods.values()].filter(({ closedThrough }) => closedThrough >= options.through)
+  // A period closed during the scan may have let in a backdated posting that the scan had already passed.
+  const isRecent = closed.some(({ updatedAt }) => updatedAt > start - MOST_SKEW_MS)
+  const { balances } = isRecent ? await sumLegs(session, options) : first
+
+  for (const balance of balances.values()) {
+    balance.closedThrough = first.periods.get(balance.ledger)?.closedThrough
+    balance.isFinal = closed.some(({ ledger }) => ledger === balance.ledger)
+  }
+  return [...balances.values()].sort((a, b) => (a.ledger < b.ledger ? -1 : 1))
+}
+
+async function sumLegs({ table }: Session, { through, onProgress }: TrialBalanceOptions) {
+  const balances = new Map<string, TrialBalance>()
+  const periods = new Map<string, Period>()
+  let read = 0
+
+  for await (const page of scan(table, ['entry', 'period'])) {
+    for (const found of page.map((item) => examine<'entry' | 'period'>(item))) {
+      const content = contentOf(found)
+      if ('closedThrough' in content) {
+        periods.set(content.ledger, content)
+        continue
+      }
+      const { key, unit = '' } = found
+      const { ledger } = walletOf(key)
+      const balance = balances.get(ledger) ?? { ledger, unit, accounts: new Map(), entries: 0, isFinal: false }
+      balances.set(ledger, balance)
+      if (unit !== balance.unit) {
+        throw new UnreadableItem(
+          `The item ${nameOf(key)} is in ${unit}, but others of its ledger are in ${balance.unit}.`,
+        )
+      }
+
+      read++
+      if (!content.legs || content.bookedOn > through) continue
+      balance.entries++
+      for (const leg of content.legs) {
+        const account = leg.account === accountOf(content.wallet) ? WALLETS : leg.account
+        balance.accounts.set(account, (balance.accounts.get(account) ?? 0n) + signed(leg))
+      }
+    }
+    onProgress?.(read)
+  }
+  return { balances, periods }
+}
