@@ -8,6 +8,9 @@ export const show = (amount: bigint, unit: Unit): string =>
     .replace(/\d+/, (whole) => BigInt(whole).toLocaleString('en-US'))
     .replace('-', '−')
 
+/** Too long to stand in a column beside others. */
+export const isLong = (amount: bigint, unit: Unit): boolean => show(amount, unit).length > 12
+
 export const withUnit = (amount: bigint, unit: Unit): string => `${show(amount, unit)} ${unit.unit}`
 
 export const signed = (amount: bigint, unit: Unit): string => (amount > 0n ? '+' : '') + show(amount, unit)

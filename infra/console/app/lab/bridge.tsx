@@ -25,8 +25,8 @@ function spansOf(wallet: Wallet, hold: Hold | undefined): Span[] {
   total('Opening balance', 'balance', level)
   step('Reserved', 'held', -amount)
   if (captured > 0n) total('Available before capture', 'available', level)
-  step('Capture leaves the balance', 'balance', -captured, `not ${show(level - captured, DOLLARS)}`)
-  step('…and leaves the hold', 'held', captured)
+  step('Capture cuts the balance', 'balance', -captured, `not ${show(level - captured, DOLLARS)}`)
+  step('…and cuts what is held', 'held', captured)
   step(hold?.status === 'expired' ? 'The rest expires' : 'The rest is released', 'released', released)
   // From the wallet itself, so that the picture would show it if the steps didn't add up.
   total('Available now', 'available', wallet.available)

@@ -1,13 +1,19 @@
-import type { Entry } from '../../../../shared/client/index.js'
+import type { Entry, Wallet } from '../../../../shared/client/index.js'
 import { holdPath, walletPath } from '../paths.js'
-import { show, type Unit } from '../units.js'
-import { Facts, metadataFacts, Time } from './text.js'
+import { isLong, show, type Unit } from '../units.js'
+import { type Fact, Facts, metadataFacts, Time } from './text.js'
 
 interface Props {
   readonly unit: Unit
   /** The lab's wallet isn't a real one, so its entries link nowhere. */
   readonly linked?: boolean
 }
+
+const settingsOf = ({ creditLimit, frozen, attributes }: Wallet, unit: Unit): Fact[] => [
+  ['Credit limit', show(creditLimit, unit)],
+  ['Frozen', frozen ? 'yes' : 'no'],
+  ...Object.entries(attributes),
+]
 
 function Row({ entry, unit, linked }: Props & { entry: Entry }) {
   const { wallet, hold, counterparty, legs } = entry
@@ -26,6 +32,7 @@ function Row({ entry, unit, linked }: Props & { entry: Entry }) {
               hold && linked ? <a href={holdPath(wallet.ledger, wallet.id, hold.ref)}>{hold.ref}</a> : hold?.ref,
             ],
             ['With', counterparty && <a href={walletPath(wallet.ledger, counterparty)}>{counterparty}</a>],
+            ...(entry.type === 'wallet.updated' ? settingsOf(wallet, unit) : []),
             ['By', entry.actor],
             ['Booked on', !entry.at.startsWith(entry.bookedOn) && entry.bookedOn],
             ['Reason', entry.reason],
@@ -59,8 +66,11 @@ function Row({ entry, unit, linked }: Props & { entry: Entry }) {
   )
 }
 
+const hasLong = ({ amount, wallet }: Entry, unit: Unit) =>
+  [amount, wallet.balance, wallet.held, wallet.available].some((each) => isLong(each, unit))
+
 export const Entries = ({ entries, ...props }: Props & { entries: readonly Entry[] }) => (
-  <table class="entries">
+  <table class={entries.some((entry) => hasLong(entry, props.unit)) ? 'entries long' : 'entries'}>
     <thead>
       <tr>
         <th>#</th>

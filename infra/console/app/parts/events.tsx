@@ -16,7 +16,7 @@ export interface Published {
 
 const POLL_MS = 1000
 const SEARCHED = 200
-const SHOWN = 8
+const SHOWN = 6
 
 /** Anyone may put anything on the bus, so a detail counts only if it has the shape of one of ours. */
 async function latestEvents(): Promise<Published[]> {

@@ -1,5 +1,5 @@
 import type { Wallet } from '../../../../shared/client/index.js'
-import { show, type Unit } from '../units.js'
+import { isLong, show, type Unit } from '../units.js'
 
 interface Props {
   readonly wallet: Wallet
@@ -7,9 +7,6 @@ interface Props {
   /** Leaves out `owed` while it is zero. */
   readonly compact?: boolean
 }
-
-/** Beyond this many characters, figures no longer fit side by side. */
-const LONG = 12
 
 /** The wallet's totals, laid out as the sum that gives `available`. */
 export function Figures({ wallet, unit, compact }: Props) {
@@ -20,10 +17,9 @@ export function Figures({ wallet, unit, compact }: Props) {
     (wallet.owed > 0n || !compact) && { kind: 'owed', name: 'Owed', sign: '−', amount: wallet.owed },
     { kind: 'available', name: 'Available', sign: '=', amount: wallet.available },
   ].filter((term) => term !== false)
-  const isLong = terms.some(({ amount }) => show(amount, unit).length > LONG)
 
   return (
-    <dl class={isLong ? 'figures long' : 'figures'}>
+    <dl class={terms.some(({ amount }) => isLong(amount, unit)) ? 'figures long' : 'figures'}>
       {terms.map(({ kind, name, sign, amount }) => (
         <div key={kind} class={`card ${kind}`} data-sign={sign}>
           <dt class="key">{name}</dt>

@@ -67,16 +67,19 @@ export function Form({ submit, children, ...rest }: FormProps) {
 
 type FieldProps = { label: string; name: string } & Pick<
   InputHTMLAttributes<HTMLInputElement>,
-  'defaultValue' | 'placeholder' | 'required' | 'inputMode'
+  'defaultValue' | 'required' | 'inputMode'
 >
 
-/** A phone mustn't capitalise or correct an id. */
-export const Field = ({ label, ...input }: FieldProps) => (
-  <label>
-    {label}
-    <input required autocomplete="off" autocapitalize="off" spellcheck={false} {...input} />
-  </label>
-)
+/** A phone mustn't capitalise or correct an id, nor a live update change what is about to be sent. */
+export function Field({ label, defaultValue, ...input }: FieldProps) {
+  const [first] = useState(defaultValue)
+  return (
+    <label>
+      {label}
+      <input required autocomplete="off" autocapitalize="off" spellcheck={false} defaultValue={first} {...input} />
+    </label>
+  )
+}
 
 export const AmountField = ({ unit, defaultValue }: { unit: Unit; defaultValue?: string }) => (
   <Field label={`Amount (${unit.unit})`} name="amount" inputMode="decimal" defaultValue={defaultValue} />
@@ -101,7 +104,7 @@ export const LedgerField = ({ ledgers, value, choose }: LedgerProps) => (
   </label>
 )
 
-const DURATIONS = { '1 minute': 60, '1 hour': 3600, '1 day': 86_400, '7 days': 604_800 }
+const DURATIONS = { '7 days': 604_800, '1 day': 86_400, '1 hour': 3600, '1 minute': 60 }
 
 /** Its value is in seconds, and empty for `never`. */
 export const DurationField = ({ label, never }: { label: string; never?: boolean }) => (
@@ -109,13 +112,11 @@ export const DurationField = ({ label, never }: { label: string; never?: boolean
     {label}
     <select name="seconds">
       {never && <option value="">never</option>}
-      {Object.entries(DURATIONS)
-        .reverse()
-        .map(([name, seconds]) => (
-          <option key={name} value={seconds}>
-            {name}
-          </option>
-        ))}
+      {Object.entries(DURATIONS).map(([name, seconds]) => (
+        <option key={name} value={seconds}>
+          {name}
+        </option>
+      ))}
     </select>
   </label>
 )

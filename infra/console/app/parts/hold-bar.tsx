@@ -8,7 +8,7 @@ const PARTS = ['captured', 'released', 'remaining'] as const
 
 function deadlineOf({ expiresAt, order }: Hold) {
   if (expiresAt) return <Time iso={expiresAt} />
-  return order ? 'its order’s' : 'none'
+  return order ? 'set by its order' : 'none'
 }
 
 interface Props {

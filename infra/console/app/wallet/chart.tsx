@@ -27,7 +27,7 @@ const isWhole = (entries: readonly Entry[]) => entries.length === entries.at(-1)
 function draw(box: HTMLElement, entries: readonly Entry[], unit: Unit): uPlot {
   // Read at each redraw, so that the canvas follows dark mode.
   const color = (name: string) => () => getComputedStyle(box).getPropertyValue(`--${name}`)
-  const axis = { stroke: color('muted'), grid: { stroke: color('line'), width: 1 }, ticks: { show: false } }
+  const axis = { stroke: color('muted'), grid: { stroke: color('line'), width: 1 }, ticks: { show: false }, gap: 8 }
   // The legend gives exact figures from the entry under the cursor, or else from the last.
   const entryAt = (index: number | null) => entries.at(index ?? -1) as Entry
   const lastSeq = entryAt(null).seq
@@ -41,7 +41,7 @@ function draw(box: HTMLElement, entries: readonly Entry[], unit: Unit): uPlot {
     },
     axes: [
       { ...axis, size: 30, values: (_plot, seqs) => seqs.map((seq) => (Number.isInteger(seq) ? tick(seq) : '')) },
-      { ...axis, size: 56, values: (_plot, values) => values.map(tick) },
+      { ...axis, size: 60, values: (_plot, values) => values.map(tick) },
     ],
     series: [
       { label: 'Entry', value: (_plot, _seq, _series, index) => count(entryAt(index).seq) },
@@ -52,7 +52,7 @@ function draw(box: HTMLElement, entries: readonly Entry[], unit: Unit): uPlot {
           stroke: color(name),
           // Between two neighbouring entries nothing changes. Between two samples, anything may have.
           paths: isWhole(entries) ? uPlot.paths.stepped?.({ align: 1 }) : undefined,
-          points: { fill: color(name) },
+          points: { show: entries.length <= 20, fill: color(name) },
           value: (_plot, _value, _series, index) => show(entryAt(index).wallet[name], unit),
         }),
       ),

@@ -6,7 +6,7 @@ import { useLoad } from '../use-load.js'
 import { HoldActions } from './actions.js'
 import type { Subject } from './subject.js'
 
-const PAGE = 10
+const PAGE = 5
 const FILTERS = { active: 'Active', all: 'All' } as const
 
 /** An order's holds end only through the order, so they have no buttons. */

@@ -54,11 +54,11 @@ function Body(subject: Subject) {
       <div class="columns">
         <div class="stack">
           <Holds {...subject} />
+          <CanSpend {...subject} />
           <Orders {...subject} />
         </div>
         <div class="stack">
           <Chart {...subject} />
-          <CanSpend {...subject} />
           {session.isLocal && <Events session={session} concerns={concerns} isNews={isNews} onNews={reload} />}
         </div>
       </div>

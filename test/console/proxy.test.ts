@@ -1,0 +1,115 @@
+import { request } from 'node:http'
+import { text } from 'node:stream/consumers'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { serveConsole, type Upstream } from '../../infra/console/proxy.js'
+import { type HttpReply, type HttpRequest, serve } from '../../infra/local/http.js'
+import { startLocal } from '../../infra/local/index.js'
+
+/** A server that keeps what it is sent. */
+async function listener(reply: HttpReply = { body: '{}' }) {
+  const requests: HttpRequest[] = []
+  const keep = async (received: HttpRequest) => {
+    requests.push(received)
+    return reply
+  }
+  const server = await serve({ port: 0, responders: [keep], report: console.error })
+  onTestFinished(server.close)
+  return { ...server, requests }
+}
+
+/** Gives a function that sends a path as it is written, which `fetch` wouldn't. */
+async function proxyFor(apiUrl: string, token: Upstream['token'] = async () => 'secret') {
+  const { url, close } = await serveConsole({ apiUrl, token }, 0)
+  onTestFinished(close)
+  return (path: string, options: { method?: string; headers?: Record<string, string> } = {}) =>
+    new Promise<{ status?: number; headers: object; body: string }>((resolve, reject) => {
+      request(url, { path, agent: false, ...options }, async (reply) =>
+        resolve({ status: reply.statusCode, headers: reply.headers, body: await text(reply) }),
+      )
+        .on('error', reject)
+        .end()
+    })
+}
+
+test('it reads a runtime with the token, and passes no write and no local route', async () => {
+  const stack = await startLocal({ ledgers: { usd: { unit: 'USD', exponent: 2 } } })
+  onTestFinished(stack.stop)
+  const wallet = stack.client.wallet('usd', 'a|b+c')
+  await wallet.credit({ amount: 500n })
+  await wallet.hold('h', { amount: 200n })
+  const send = await proxyFor(stack.url, () => stack.token('operator', ['earmark/admin']))
+  const path = '/v1/ledgers/usd/wallets/a%7Cb%2Bc'
+
+  expect(JSON.parse((await send(`${path}/entries?after=1`)).body).data).toMatchObject([{ seq: 2, amount: '200' }])
+  expect(JSON.parse((await send('/v1/orders/none')).body)).toMatchObject({ status: 404, code: 'ORDER_NOT_FOUND' })
+  for (const method of ['POST', 'PUT', 'PATCH', 'DELETE']) {
+    expect((await send(`${path}/holds/h/release`, { method })).status).toBe(405)
+  }
+  expect((await send('/_local/token', { method: 'POST' })).status).toBe(404)
+  expect((await send('/_local/events')).status).toBe(404)
+  expect(await wallet.get()).toMatchObject({ held: 200n, version: 2 })
+})
+
+describe('the token', () => {
+  test("goes to nothing but the stack's /v1, whatever the path", async () => {
+    const [stack, other] = await Promise.all([listener(), listener()])
+    const send = await proxyFor(`${stack.url}/stage`)
+    const { host } = new URL(other.url)
+    const paths = [
+      `//${host}/v1/ledgers`,
+      `${other.url}/v1/ledgers`,
+      `/v1/../..//${host}/`,
+      `/\\${host}/v1/`,
+      `/v1@${host}/`,
+      '/v1/../_local/events',
+      '/v1/%2e%2E/_local/events',
+      '/v1/..\\_local/events',
+      '/v1/../../v1/ledgers',
+    ]
+    for (const path of paths) expect((await send(path)).status, path).toBeGreaterThanOrEqual(400)
+    await send(`/v1//${host}/?next=//${host}`)
+
+    expect(other.requests).toEqual([])
+    expect(stack.requests.map(({ path }) => path)).toEqual([`/stage/v1//${host}/`])
+  })
+
+  test("doesn't follow a redirect, and nor does the browser", async () => {
+    const other = await listener()
+    const stack = await listener({ statusCode: 307, headers: { location: `${other.url}/v1/ledgers` } })
+    const reply = await (await proxyFor(stack.url))('/v1/ledgers')
+    expect(reply).toMatchObject({ status: 502, body: expect.stringContaining('redirect') })
+    expect(reply.headers).not.toHaveProperty('location')
+    expect(other.requests).toEqual([])
+  })
+
+  test.each([{ origin: 'https://shop.example' }, { host: 'shop.example' }, { 'sec-fetch-site': 'same-site' }])(
+    "isn't spent on a request with %j",
+    async (headers) => {
+      const stack = await listener()
+      expect((await (await proxyFor(stack.url))('/v1/ledgers', { headers })).status).toBe(403)
+      expect(stack.requests).toEqual([])
+    },
+  )
+
+  test("isn't quoted when it is malformed", async () => {
+    const send = await proxyFor((await listener()).url, async () => 'secret\nsecret')
+    expect(await send('/v1/ledgers')).toMatchObject({ status: 502, body: expect.not.stringContaining('secret') })
+  })
+})
+
+test('no header passes either way, and a reply is never a page', async () => {
+  const stack = await listener({ headers: { 'content-type': 'text/html', 'set-cookie': 'a=b' }, body: '<script>' })
+  const reply = await (await proxyFor(stack.url))('/v1/ledgers', { headers: { cookie: 'c=d', authorization: 'mine' } })
+  expect(stack.requests[0]?.headers.authorization).toBe('Bearer secret')
+  expect(stack.requests[0]?.headers).not.toHaveProperty('cookie')
+  expect(reply.headers).toMatchObject({ 'content-type': 'application/json', 'x-content-type-options': 'nosniff' })
+  expect(reply.headers).not.toHaveProperty('set-cookie')
+})
+
+test('a stack that is down, or a token that is refused, is named', async () => {
+  const stack = await listener()
+  const refused = await proxyFor(stack.url, () => Promise.reject(new Error('Sign in again.')))
+  expect(await refused('/v1/ledgers')).toMatchObject({ status: 502, body: '{"message":"Sign in again."}' })
+  await stack.close()
+  expect((await (await proxyFor(stack.url))('/v1/ledgers')).body).toContain("can't be reached (ECONNREFUSED)")
+})
