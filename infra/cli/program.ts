@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module'
 import { Command, CommanderError } from 'commander'
 import * as commands from './commands.js'
+import { consoleCommand } from './console.js'
 import { asCliError, EXIT } from './errors.js'
 import { printable } from './terminal.js'
 
@@ -15,6 +16,7 @@ const program = new Command('earmark')
 for (const command of [
   commands.startCommand,
   commands.tokenCommand,
+  consoleCommand,
   commands.explainCommand,
   commands.auditCommand,
   commands.trialBalanceCommand,

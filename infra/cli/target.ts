@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander'
-import { CliError, EXIT } from './errors.js'
+import { asCliError, CliError, EXIT } from './errors.js'
 import { type Deployment, readDeployment } from './outputs-file.js'
 
 export interface TargetFlags {
@@ -88,7 +88,7 @@ export function findTarget(flags: TargetFlags): Target {
       if (!issued || Date.now() >= issued.renewAt) issued = { token: issue(), renewAt: Number.POSITIVE_INFINITY }
       return issued.token.catch((error) => {
         issued = undefined
-        throw error
+        throw asCliError(error)
       })
     },
   }

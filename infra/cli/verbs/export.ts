@@ -49,7 +49,7 @@ export async function exportJournal(flags: ExportFlags): Promise<void> {
   const format: Format = FORMATS[flags.format]
   const session = await openTable(findTarget(flags), flags.table)
   const file = flags.manifest === undefined ? undefined : await createFile(flags.manifest)
-  const journal = buffered(write, (flags.bom ? '\uFEFF' : '') + format.journalHeader)
+  const journal = buffered(write, (flags.bom && flags.format === 'csv' ? '\uFEFF' : '') + format.journalHeader)
   const manifest = buffered((text) => file?.appendFile(text), format.manifestHeader)
 
   const ledgers = new Set<string>()
@@ -80,7 +80,7 @@ export async function exportJournal(flags: ExportFlags): Promise<void> {
     if (ledger !== undefined && wallets === 0) throw noSuchLedger(ledger, ledgers)
     await Promise.all([journal.flush(), manifest.flush()])
   } catch (error) {
-    // A manifest says that an export is whole.
+    // Half a manifest would make half an export look whole.
     if (flags.manifest !== undefined) await rm(flags.manifest)
     throw error
   } finally {

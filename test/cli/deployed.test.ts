@@ -1,0 +1,216 @@
+import { decodeJwt } from 'jose'
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest'
+import { findTarget } from '../../infra/cli/target.js'
+import { LOCAL_TABLE } from '../../infra/local/create-table.js'
+import type { Outputs } from '../../infra/outputs.js'
+import { type Rig, startRig } from '../audit/rig.js'
+import { type Json, ok } from '../support/index.js'
+import { awsError, FakeAws, SECRET } from './fake-aws.js'
+import { asJson, cli, fails, saved, succeeds } from './run.js'
+
+let rig: Rig
+let aws: FakeAws
+
+beforeAll(async () => {
+  rig = await startRig()
+  const ada = await rig.earmark.funded('10000')
+  await ok(ada.hold('room', '3000'))
+  await rig.earmark.runAll(Array.from({ length: 22 }, (_, n) => ada.command('debit', { amount: '1', key: `d${n}` })))
+})
+afterAll(() => rig.earmark.stop())
+
+beforeEach(async () => {
+  aws = new FakeAws(rig.tap.engine, (scopes) => rig.earmark.runtime.tokens.issue('client', scopes))
+  await aws.start()
+  vi.stubEnv('AWS_ENDPOINT_URL', aws.url)
+  vi.stubEnv('AWS_ACCESS_KEY_ID', 'dummy')
+  vi.stubEnv('AWS_SECRET_ACCESS_KEY', 'dummy')
+  vi.stubEnv('AWS_REGION', 'us-west-2')
+})
+afterEach(() => aws.stop())
+
+function outputsFile(changes?: Partial<Outputs>): string {
+  const outputs: Outputs = {
+    ApiUrl: rig.earmark.url,
+    Region: 'eu-west-1',
+    TableName: LOCAL_TABLE,
+    BusName: 'funds-bus',
+    EventSource: 'funds',
+    QueueUrl: `${aws.url}/queue`,
+    DeadLetterQueueUrl: `${aws.url}/dead`,
+    StreamFailureBucket: 'failures',
+    UserPoolId: 'eu-west-1_pool',
+    ClientId: 'client',
+    TokenUrl: `${aws.url}/oauth2/token`,
+    ...changes,
+  }
+  const prefixed = Object.entries(outputs).map(([name, value]) => [`Funds${name}`, value])
+  return saved('outputs.json', { Earmark: Object.fromEntries(prefixed) })
+}
+
+const verb = (...args: string[]) => [...args, '--outputs', outputsFile()]
+const throwing = (name: string, message: string) => () => {
+  throw awsError(name, message)
+}
+
+describe('token', () => {
+  test("trades the client's secret for a token, and shows only the token", async () => {
+    const { code, out, err } = await cli(verb('token', '--scope', 'write'))
+    expect([code, err, decodeJwt(out.trim()).scope]).toEqual([0, '', 'earmark/write'])
+    expect(aws.calls).toEqual([
+      {
+        operation: 'DescribeUserPoolClient',
+        region: 'eu-west-1',
+        request: { UserPoolId: 'eu-west-1_pool', ClientId: 'client' },
+      },
+    ])
+    expect(await succeeds(verb('token', '--json'))).not.toContain(SECRET)
+  })
+
+  test('shows nothing of a refusal but its code', async () => {
+    const { code, err } = await cli(['token', '--outputs', outputsFile({ ClientId: 'another' })])
+    expect([code, err]).toEqual([
+      3,
+      'Cognito gave no token (invalid_client). Check that the outputs file is current.\n',
+    ])
+  })
+
+  test('refuses what Cognito would ignore', async () => {
+    await fails(verb('token', '--scope', 'write:usd'), 2, 'any of: earmark/read, earmark/write.')
+    await fails(verb('token', '--sub', 'ada'), 2, '--sub is for a local runtime')
+  })
+
+  test('is kept while it lasts, and renewed before it expires', async () => {
+    for (const [lifetime, fetches] of [
+      [3600, 1],
+      [30, 2],
+    ] as const) {
+      aws.tokenLifetime = lifetime
+      aws.calls.length = 0
+      const target = findTarget({ outputs: outputsFile() })
+      await Promise.all([target.token(), target.token()])
+      expect(decodeJwt(await target.token()).scope).toBe('earmark/read')
+      expect(aws.calls).toHaveLength(fetches)
+    }
+  })
+})
+
+test("explain gets its own token, or with another issuer takes the user's and needs no AWS", async () => {
+  expect((await asJson(verb('explain', 'usd', 'ada'))).wallet.available).toBe('6978')
+
+  aws.calls.length = 0
+  const args = ['explain', 'usd', 'ada', '--outputs', outputsFile({ ClientId: undefined })]
+  await fails(args, 3, 'Earmark/Funds uses an issuer of your own')
+  vi.stubEnv('EARMARK_TOKEN', `Bearer ${await rig.earmark.runtime.tokens.issue('me', ['earmark/read'])}\n`)
+  expect([(await asJson(args)).holds[0].ref, aws.calls]).toEqual(['room', []])
+})
+
+test("audit, trial-balance and export only read the table, in the stack's region and through throttling", async () => {
+  let scans = 0
+  aws.overrides.Scan = () => (++scans % 2 ? throwing('ThrottlingException', 'Slow down')() : undefined)
+  expect(await asJson(verb('audit'))).toMatchObject({ findingCount: 0, ledgers: [{ unit: 'USD', entries: 24 }] })
+  expect(await succeeds(verb('trial-balance', '--through', '2030-03-15'))).toMatch(/all wallets +99\.78/)
+  expect((await succeeds(verb('export', '--format', 'jsonl'))).trim().split('\n')).toHaveLength(23)
+  expect(new Set(aws.calls.map(({ operation, region }) => `${operation} ${region}`))).toEqual(
+    new Set(['Scan eu-west-1', 'BatchGetItem eu-west-1']),
+  )
+})
+
+describe('one line that says what to do', () => {
+  test.each([['token'], ['explain', 'usd', 'ada'], ['audit'], ['redrive'], ['republish', '--since', '2020-01-01']])(
+    'for %s with no credentials',
+    async (...args) => {
+      vi.stubEnv('AWS_ACCESS_KEY_ID', undefined)
+      await fails(verb(...args), 3, /^No usable AWS credentials .* Set AWS_PROFILE/)
+    },
+  )
+
+  test.each([
+    ['ExpiredTokenException', 'The security token included in the request is expired', 'aws sso login'],
+    [
+      'AccessDeniedException',
+      'User: ops is not authorized to perform: dynamodb:Scan',
+      'dynamodb:Scan. docs/cli.md lists',
+    ],
+  ])('for %s', async (name, message, line) => {
+    aws.overrides.Scan = throwing(name, message)
+    await fails(verb('audit'), 3, line)
+  })
+
+  test("for explain when the client's secret may not be read", async () => {
+    aws.overrides.DescribeUserPoolClient = throwing('AccessDeniedException', 'Not authorized')
+    await fails(verb('explain', 'usd', 'ada'), 3, 'Not authorized. docs/cli.md lists')
+  })
+
+  test("for a table that isn't there", () =>
+    fails(verb('audit', '--table', 'restored'), 2, 'the account of this stack'))
+})
+
+describe('republish', () => {
+  test("publishes to the stack's bus as its source, and sends again what the bus refused", async () => {
+    aws.overrides.PutEvents = ({ Entries }) => {
+      delete aws.overrides.PutEvents
+      return { FailedEntryCount: Entries.length, Entries: Entries.map(() => ({ ErrorCode: 'ThrottlingException' })) }
+    }
+    expect(await asJson(verb('republish', '--since', '2020-01-01'))).toMatchObject({ published: 25 })
+
+    const sent = aws.events.map(({ DetailType, Detail }) => ({ detailType: DetailType, detail: JSON.parse(Detail) }))
+    const streamed = (await rig.earmark.events()).map(({ detailType, detail }) => ({ detailType, detail }))
+    expect(new Set(sent)).toEqual(new Set(streamed))
+    expect(new Set(aws.events.map(({ EventBusName, Source }) => `${EventBusName} ${Source}`))).toEqual(
+      new Set(['funds-bus funds']),
+    )
+  })
+
+  test('sends nothing to a bus that is gone', async () => {
+    aws.overrides.DescribeEventBus = throwing('ResourceNotFoundException', 'Event bus funds-bus does not exist.')
+    await fails(verb('republish', '--since', '2020-01-01'), 2, 'funds-bus does not exist')
+    expect(aws.events).toEqual([])
+  })
+})
+
+describe('redrive', () => {
+  const letter = (n: number) => ({ MessageId: `m${n}`, Body: `{"receiver":"Paid","event":{"id":${n}}}` })
+  const undelivered = (rule: string) => ({
+    MessageId: rule,
+    Body: '{"detail":{"n":12345678901234567890}}',
+    MessageAttributes: {
+      RULE_ARN: { DataType: 'String', StringValue: `arn:aws:events:eu-west-1:1:rule/shop/bus/${rule}` },
+    },
+  })
+  const queued = () => aws.queue.map(({ MessageBody }) => MessageBody).sort()
+
+  test('moves every letter, and addresses those that a rule could not deliver', async () => {
+    const letters = Array.from({ length: 23 }, (_, n) => letter(n))
+    aws.deadLetters = [...letters, undelivered('paid-rule')]
+    expect(await asJson(verb('redrive', '--dry-run'))).toEqual({ moved: 0, left: 24 })
+    expect(await asJson(verb('redrive'))).toEqual({ moved: 24, left: 0 })
+    expect(queued()).toEqual(
+      [...letters.map(({ Body }) => Body), `{"receiver":"Paid","event":${undelivered('').Body}}`].sort(),
+    )
+    expect([aws.deadLetters, aws.queue[0].QueueUrl]).toEqual([[], `${aws.url}/queue`])
+  })
+
+  test('keeps a letter that has no receiver, and says so', async () => {
+    aws.deadLetters = [undelivered('deleted-rule'), letter(1), { MessageId: 'junk', Body: 'junk' }]
+    expect(await cli(verb('redrive'))).toMatchObject({
+      code: 4,
+      err: expect.stringContaining('2 dead letters had no receiver'),
+    })
+    expect([queued(), aws.deadLetters.length]).toEqual([[letter(1).Body], 2])
+  })
+
+  test('deletes nothing that it could not send', async () => {
+    aws.deadLetters = [letter(1)]
+    aws.overrides.SendMessage = throwing('AccessDenied', 'Not authorized to perform: sqs:SendMessage')
+    await fails(verb('redrive'), 3, 'sqs:SendMessage')
+    expect(aws.deadLetters).toHaveLength(1)
+  })
+
+  test('does not go round with a letter that comes straight back', async () => {
+    aws.deadLetters = [letter(1)]
+    aws.overrides.SendMessage = ({ MessageBody: Body, MessageAttributes }: Json) =>
+      void aws.deadLetters.push({ MessageId: `again${aws.queue.length}`, Body, MessageAttributes })
+    expect(await asJson(verb('redrive'))).toEqual({ moved: 1, left: 0 })
+  })
+})
