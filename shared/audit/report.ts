@@ -1,26 +1,23 @@
 import type { Hold } from '../wallets/hold.js'
 import type { Wallet, WalletId } from '../wallets/wallet.js'
 
-/** Each kind of finding, and what it means. */
-export const FINDINGS = {
-  UNREADABLE: 'An item is malformed, misplaced or of a newer format',
-  UNIT: 'Items of one ledger are stored in different units or exponents',
-  INDEX: "An item's index keys or version don't follow from its content",
-  GAP: 'Entries are missing',
-  COUNTER: 'holdSeq or journalSeq skips or repeats',
-  TIME: 'An entry is earlier than the one before, or booked on a later day than it was made',
-  LEGS: "An entry's legs don't balance or don't fit its type and amount",
-  TOTALS: "An entry's totals don't follow from the entry before, its legs and its hold",
-  WALLET: 'A wallet differs from what its entries add up to',
-  HOLD: "A hold is missing or differs from its entries, or an entry doesn't follow from the hold's last",
-  OPEN_HOLDS: "A wallet's list of open holds differs from its active holds",
-  KEY: "An entry's idempotency key is missing or points elsewhere",
-  ORPHAN: 'An item belongs to no wallet or entry',
-  CLEARING: 'A transfer has only one side',
-  ORDER: 'An order and its holds disagree',
-} as const
-
-export type FindingCode = keyof typeof FINDINGS
+/** docs/cli.md says what each means. */
+export type FindingCode =
+  | 'UNREADABLE'
+  | 'UNIT'
+  | 'INDEX'
+  | 'GAP'
+  | 'COUNTER'
+  | 'TIME'
+  | 'LEGS'
+  | 'TOTALS'
+  | 'WALLET'
+  | 'HOLD'
+  | 'OPEN_HOLDS'
+  | 'KEY'
+  | 'ORPHAN'
+  | 'CLEARING'
+  | 'ORDER'
 
 export interface Finding {
   readonly code: FindingCode
