@@ -1,0 +1,19 @@
+import { cpus } from 'node:os'
+import { flat, memory, overhead } from './bundles.js'
+import { busy } from './busy.js'
+import { crowds } from './crowds.js'
+import { ordinary } from './ordinary.js'
+import { wide } from './wide.js'
+
+const PARTS = { ordinary, busy, crowds, overhead, memory, flat, wide }
+
+const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)
+const unknown = asked.find((name) => !Object.hasOwn(PARTS, name))
+if (unknown) {
+  console.error(`There is no benchmark named "${unknown}". Choose from: ${Object.keys(PARTS).join(', ')}.`)
+  process.exit(2)
+}
+
+console.log(`Node ${process.version} on ${cpus().length} cores of ${cpus()[0].model}`)
+for (const name of asked) await PARTS[name]()
+process.exit(0)

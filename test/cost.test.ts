@@ -1,0 +1,119 @@
+import { randomUUID } from 'node:crypto'
+import { beforeAll, describe, expect, test } from 'vitest'
+import { creditOf, FAR, holdIn, queueEvent, times, walletPath } from './bench/requests.js'
+import { createRig } from './bench/rig.js'
+
+let rig
+beforeAll(async () => {
+  rig = await createRig()
+})
+
+async function cost(...request) {
+  const { roundTrips, writeUnits } = await rig.measure(() => rig.ok(...request))
+  return { roundTrips, writeUnits }
+}
+
+async function walletWith(openHolds) {
+  const wallet = randomUUID()
+  const holds = times(openHolds, () => holdIn(wallet))
+  await rig.setup.batch([creditOf(wallet), ...holds])
+  return { wallet, path: walletPath(wallet), refs: holds.map(({ ref }) => ref) }
+}
+
+describe.each([
+  { name: 'an ordinary wallet', openHolds: 5, spill: 0 },
+  { name: 'a wallet whose holds have spilled', openHolds: 500, spill: 2 },
+])('$name', ({ openHolds, spill }) => {
+  let path
+  beforeAll(async () => {
+    path = (await walletWith(openHolds)).path
+  })
+
+  test.each([
+    { end: 'settle', extra: 0 },
+    { end: 'release', extra: 0 },
+    { end: 'settle', extra: 2, keyed: true },
+    { end: 'release', extra: 1, expiresIn: 900 },
+  ])(
+    'hold and $end take 2 round trips, and $extra units more than the base',
+    async ({ end, extra, keyed, expiresIn }) => {
+      const hold = `${path}/holds/${randomUUID()}`
+      const expected = { roundTrips: 2, writeUnits: 6 + spill + extra }
+      expect(await cost('PUT', hold, { amount: '1250', expiresIn }, keyed && randomUUID())).toEqual(expected)
+      expect(await cost('POST', `${hold}/${end}`, {}, keyed && randomUUID())).toEqual(expected)
+    },
+  )
+
+  test.each(['credit', 'debit', 'charge'])(
+    '%s takes 2 round trips and 6 units, and its replay no units',
+    async (op) => {
+      const request = ['POST', `${path}/${op}`, { amount: '1250' }, randomUUID()]
+      expect(await cost(...request)).toEqual({ roundTrips: 2, writeUnits: 6 })
+      expect(await cost(...request)).toEqual({ roundTrips: 2, writeUnits: 0 })
+    },
+  )
+
+  test('a read takes 1 call', async () => {
+    expect(await rig.measure(() => rig.ok('GET', path))).toMatchObject({ calls: 1, readUnits: 1, writeUnits: 0 })
+  })
+
+  test('a refusal takes 2 round trips and no write units', async () => {
+    const refused = await rig.measure(() => rig.send('PUT', `${path}/holds/too-much`, { amount: '9'.repeat(30) }))
+    expect(refused).toMatchObject({ result: { status: 422 }, roundTrips: 2, writeUnits: 0 })
+  })
+})
+
+test('a batch reads once and writes its wallet once for each commit', async () => {
+  const { wallet } = await walletWith(100)
+  const commands = times(99, () => holdIn(wallet))
+  const { roundTrips, byPartition } = await rig.measure(() => rig.ok('POST', '/v1/batch', { commands }))
+  expect(roundTrips).toBe(1 + 3)
+  expect(byPartition.get(`wallet#usd#${wallet}`)).toBe(3 * 2)
+})
+
+test("a queue batch's messages for one wallet are one commit", async () => {
+  const { wallet, refs } = await walletWith(30)
+  const event = queueEvent(
+    'Sent',
+    refs.map((id) => ({ wallet, id })),
+  )
+  expect(await rig.measure(() => rig.receive(event))).toMatchObject({ result: { batchItemFailures: [] }, calls: 2 })
+})
+
+test('an order takes 25 write units from placed to settled', async () => {
+  const { wallet: customer } = await walletWith(0)
+  const id = randomUUID()
+  const order = `/v1/orders/${id}`
+  expect(await cost('PUT', order, { customer, ledger: 'usd', total: '3000', shipBy: FAR })).toEqual({
+    roundTrips: 2,
+    writeUnits: 3,
+  })
+  expect(await cost('POST', `${order}/approve`)).toEqual({ roundTrips: 3, writeUnits: 10 })
+  expect(await cost('POST', `${order}/ship`)).toEqual({ roundTrips: 2, writeUnits: 3 })
+  expect(await rig.measure(() => rig.receive(queueEvent('SettleOnShipped', [{ id }])))).toMatchObject({
+    roundTrips: 3,
+    writeUnits: 9,
+  })
+})
+
+test('wallets never conflict, and share no key that takes a large part of their writes', async () => {
+  const each = async (path) => {
+    await rig.ok('POST', `${path}/credit`, { amount: '5000' }, randomUUID())
+    await rig.ok('PUT', `${path}/holds/h`, { amount: '1250', expiresIn: 900 })
+  }
+  const { conflicts, byPartition } = await rig.measure(() =>
+    Promise.all(times(200, (at) => each(walletPath(`w${at}`)))),
+  )
+  expect(conflicts).toBe(0)
+  expect(Math.max(...byPartition.values())).toBeLessThan(200 / 5)
+})
+
+test('a search by time reads a few entries, not the history', async () => {
+  const { wallet, path } = await walletWith(1000)
+  rig.time.elapsed += 60_000
+  const from = new Date(rig.time.now()).toISOString()
+  await rig.setup.batch([creditOf(wallet)])
+  const { result, readUnits } = await rig.measure(() => rig.ok('GET', `${path}/entries?from=${from}`))
+  expect(result.data.map(({ seq }) => seq)).toEqual([1002])
+  expect(readUnits).toBeLessThan(50)
+})
