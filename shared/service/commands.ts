@@ -20,9 +20,13 @@ export interface Issuer {
 
 const walletOf = ({ ledger, wallet }: Command): WalletId => ({ ledger, id: wallet })
 
+const payeeOf = (command: Command): WalletId | undefined =>
+  command.op === 'transfer' ? { ledger: command.ledger, id: command.to } : undefined
+
 export function touchesOf(command: Command): Touch[] {
   const own = { ...walletOf(command), ref: command.ref }
-  return command.op === 'transfer' ? [own, { ledger: command.ledger, id: command.to }] : [own]
+  const payee = payeeOf(command)
+  return payee ? [own, payee] : [own]
 }
 
 const receiptOf = (draft: Draft, command: Command) =>
@@ -35,18 +39,21 @@ async function prepare(draft: Draft, command: Command): Promise<void> {
   const backdated = isBackdated(command, draft.session.patience.clock.now())
   await Promise.all([
     peekAll(draft, touchesOf(command)),
-    receiptOf(draft, command),
+    // Loading for a replay here lets all the replays of a batch share one call.
+    replay(draft, command),
     backdated && draft.peekPeriod(command.ledger),
   ])
 }
 
 async function replay(draft: Draft, command: Command): Promise<Applied | undefined> {
   const receipt = await receiptOf(draft, command)
-  if (receipt && receipt.fingerprint === fingerprint(command)) return { ...receipt.outcome, replayed: true }
+  if (!receipt || receipt.fingerprint !== fingerprint(command)) return undefined
+  return { ...(await draft.outcomeOf(walletOf(command), receipt, payeeOf(command))), replayed: true }
 }
 
 async function apply(draft: Draft, command: Command, issuer: Issuer, now: number): Promise<Verdict<Applied>> {
   const id = walletOf(command)
+  const payee = payeeOf(command)
   const { key, ref } = command
   if (await receiptOf(draft, command))
     return { result: (await replay(draft, command)) ?? refuse('IDEMPOTENCY_CONFLICT') }
@@ -57,7 +64,7 @@ async function apply(draft: Draft, command: Command, issuer: Issuer, now: number
     now,
     wallet: await draft.wallet(id),
     hold: ref === undefined ? undefined : await draft.hold(id, ref),
-    counterparty: command.op === 'transfer' ? await draft.wallet({ ledger: id.ledger, id: command.to }) : undefined,
+    counterparty: payee && (await draft.wallet(payee)),
     closedThrough: isBackdated(command, now) ? (await draft.period(id.ledger))?.closedThrough : undefined,
   }
   const posted = post(books, decide(books, command), command)
@@ -68,7 +75,7 @@ async function apply(draft: Draft, command: Command, issuer: Issuer, now: number
 
   const { outcome, entries } = posted
   for (const entry of entries) draft.append(entry)
-  if (key !== undefined) draft.putReceipt(key, fingerprint(command), outcome)
+  if (key !== undefined) draft.putReceipt(key, fingerprint(command), outcome, payee)
   return { result: outcome, short: net(outcome.entry?.legs, RECEIVABLE) < 0n ? [id] : [] }
 }
 
@@ -115,13 +122,14 @@ export const atomicTask = (commands: readonly Command[], actor: string): Task<Ap
 
   async decide(draft, now) {
     const receipts = await Promise.all(commands.map((command) => receiptOf(draft, command)))
+    // Keys are checked before anything else, so even the refusal of the first command depends on them all.
+    for (const [at, command] of commands.entries()) {
+      if (!receipts[at]) await draft.expectUnused(walletOf(command), command.key as string)
+    }
     if (receipts.every((receipt) => !receipt)) return applyAll(draft, commands, { actor }, now)
 
     // The used keys may be the visible half of this very batch, sent twice.
     draft.usedUnversioned()
-    for (const [at, command] of commands.entries()) {
-      if (!receipts[at]) await draft.expectUnused(walletOf(command), command.key as string)
-    }
     const other = commands.findIndex((command, at) => receipts[at] && receipts[at].fingerprint !== fingerprint(command))
     if (other >= 0) return { result: refuse('IDEMPOTENCY_CONFLICT', { index: other }) }
     const detail = "Only some of this atomic batch's keys are used, so it is neither new nor a repeat."

@@ -23,10 +23,9 @@ export async function commit(table: Table, writes: readonly Write[], id: string)
       if (failure.kind === 'fatal') throw error
       if (failure.kind === 'rejected') {
         // A failed condition can be the echo of our own success.
-        if ([...failure.stale.values()].some(isOurs) && !inDoubt) return undefined
-        if (!inDoubt) return failure
+        if (!inDoubt && ![...failure.stale.values()].some(isOurs)) return failure
         // Versions only rise, so after a failed condition an earlier send has either landed or never can.
-        if (failure.stale.size > 0) return (await hasLanded(table, writes, isOurs)) ? undefined : failure
+        if (failure.stale.size > 0) return (await hasLanded(table, writes, failure, isOurs)) ? undefined : failure
       }
       // Deciding again could apply the command twice, so the same transaction is sent until it has an answer.
       inDoubt = true
@@ -35,11 +34,19 @@ export async function commit(table: Table, writes: readonly Write[], id: string)
   }
 }
 
-async function hasLanded(table: Table, writes: readonly Write[], isOurs: (item?: Item) => boolean): Promise<boolean> {
+async function hasLanded(
+  table: Table,
+  writes: readonly Write[],
+  { stale }: Rejection,
+  isOurs: (item?: Item) => boolean,
+): Promise<boolean> {
   const puts = writes.filter((write) => write.put)
   // An entry or a key is never overwritten. Without one, the commit wrote an order or a period, which keeps a trail.
   const witness = puts.find(({ key }) => ['entry', 'key'].includes(kindOf(key))) ?? (puts[0] as Write)
-  const [item] = await table.getTogether([witness.key])
+  // The items that hadn't changed may be ours and yet to show. Reading them with it waits for that, so that whoever
+  // is told of the commit can read all of it.
+  const unchanged = writes.filter((write, at) => write !== witness && !stale.has(at) && (write.put || write.remove))
+  const [item] = await table.getTogether([witness, ...unchanged].map(({ key }) => key))
   if (isOurs(item)) return true
 
   const laterWrites = versionOf(item) - versionOf(witness.put)

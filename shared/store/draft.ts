@@ -3,7 +3,7 @@ import type { Entry, Outcome } from '../wallets/entry.js'
 import { type Hold, hasLapsed } from '../wallets/hold.js'
 import type { Period } from '../wallets/period.js'
 import { type Wallet, type WalletId, walletName } from '../wallets/wallet.js'
-import { blankWallet, ENTRY, HOLD, ORDER, PERIOD, RECEIPT, type StoredWallet, WALLET } from './items.js'
+import { blankWallet, ENTRY, HOLD, ORDER, PERIOD, RECEIPT, type Receipt, type StoredWallet, WALLET } from './items.js'
 import { entryKey, holdKey, orderKey, periodKey, receiptKey, walletKey } from './keys.js'
 import {
   byPosition,
@@ -74,14 +74,33 @@ export class Draft extends Transaction {
   }
 
   /** What was done under a key. Neither a key nor its entry ever changes, so this needs no condition. */
-  async peekReceipt(id: WalletId, key: string): Promise<{ fingerprint: string; outcome: Outcome } | undefined> {
-    const receipt = await this.peek(RECEIPT, receiptKey(id, key))
-    if (!receipt) return undefined
+  peekReceipt(id: WalletId, key: string): Promise<Receipt | undefined> {
+    return this.peek(RECEIPT, receiptKey(id, key))
+  }
 
-    const entry = receipt.seq === undefined ? undefined : await this.peek(ENTRY, entryKey(id, receipt.seq))
-    if (receipt.seq !== undefined && !entry) throw new TornRead("A key's entry is not visible yet")
-    const wallet = (receipt.wallet ?? entry?.wallet) as Wallet
-    return { fingerprint: receipt.fingerprint, outcome: { wallet, hold: entry?.hold ?? receipt.hold, entry } }
+  /**
+   * The reply that a key stands for. A key can show before the rest of its commit, and a caller who is told that
+   * the command is done must be able to read what it did.
+   */
+  async outcomeOf(id: WalletId, receipt: Receipt, payee?: WalletId): Promise<Outcome> {
+    const { seq, wallet, hold, payeeVersion } = receipt
+    if (seq === undefined) return { wallet: wallet as Wallet, hold }
+
+    const reach = async (owner: WalletId, version: number) => {
+      const entry = await this.peek(ENTRY, entryKey(owner, version))
+      const stored = await this.peek(WALLET, walletKey(owner))
+      const latest = entry?.hold && (await this.peekHold(owner, entry.hold.ref))
+      if (!entry || (stored?.wallet.version ?? 0) < version || (latest?.version ?? 0) < (entry.hold?.version ?? 0)) {
+        throw new TornRead("A key's commit is not all visible yet")
+      }
+      return entry
+    }
+    const [entry] = await Promise.all([
+      reach(id, seq),
+      wallet && reach(id, wallet.version),
+      payee && payeeVersion && reach(payee, payeeVersion),
+    ])
+    return { wallet: wallet ?? entry.wallet, hold: entry.hold, entry }
   }
 
   /** Makes the commit, or the answer, depend on a key being unused. */
@@ -123,11 +142,13 @@ export class Draft extends Transaction {
     this.put(ENTRY, entryKey(wallet, wallet.version), entry)
   }
 
-  putReceipt(key: string, fingerprint: string, { wallet, hold, entry }: Outcome): void {
+  /** Comes after the command's entries are appended. */
+  putReceipt(key: string, fingerprint: string, { wallet, hold, entry }: Outcome, payee?: WalletId): void {
+    const payeeVersion = payee && this.#stored(payee).wallet.version
     const rest = entry
       ? { seq: entry.wallet.version, wallet: wallet === entry.wallet ? undefined : wallet }
       : { wallet, hold }
-    this.put(RECEIPT, receiptKey(wallet, key), { fingerprint, ...rest })
+    this.put(RECEIPT, receiptKey(wallet, key), { fingerprint, ...rest, payeeVersion })
   }
 
   hasChangedOrder(id: string): boolean {

@@ -113,6 +113,8 @@ export interface Receipt {
   readonly seq?: number
   readonly wallet?: Wallet
   readonly hold?: Hold
+  /** The version that a transfer left its payee at. */
+  readonly payeeVersion?: number
 }
 
 type PackedReceipt = Omit<Receipt, 'wallet' | 'hold'> & {

@@ -1,12 +1,13 @@
 import { type Hold, remaining, withoutLapsed } from '../wallets/hold.js'
 import type { Wallet, WalletId } from '../wallets/wallet.js'
 import { entriesOf } from './history.js'
-import { blankWallet, HOLD, type StoredWallet, WALLET } from './items.js'
-import { holdKey, throughTime, walletKey } from './keys.js'
+import { blankWallet, type Codec, HOLD, type StoredWallet, WALLET } from './items.js'
+import { holdKey, type Item, type Key, throughTime, walletKey } from './keys.js'
 import {
   asOpen,
   byPosition,
   isLapsed,
+  newRowsMayHaveLapsed,
   type OpenHold,
   positionOf,
   ROW,
@@ -17,7 +18,7 @@ import {
 import { TornRead } from './patience.js'
 import { MAX_ITEMS } from './schema.js'
 import type { Session } from './session.js'
-import { take } from './table.js'
+import { type Table, take } from './table.js'
 
 // Reads of one version of a wallet together with its open holds, with lapsed holds shown as expired.
 
@@ -39,6 +40,12 @@ export interface HoldsWanted {
 /** How far ahead to look for deadlines, since a commit made during the read moves its time on. */
 const LOOKAHEAD_MS = 2000
 
+/**
+ * A commit can be overtaken by later ones while its rows are still to show. When such a row could change what has
+ * lapsed, this many entries before the latest commit are laid over the rows too.
+ */
+const LOOKBACK = 100
+
 const timeOf = (session: Session, { wallet }: StoredWallet) => Math.max(session.patience.clock.now(), wallet.at)
 
 const lessLapsed = (wallet: Wallet, open: Iterable<OpenHold>, now: number) =>
@@ -49,6 +56,22 @@ const lessLapsed = (wallet: Wallet, open: Iterable<OpenHold>, now: number) =>
 
 const load = async (session: Session, id: WalletId) =>
   (await session.get(WALLET, walletKey(id))) ?? blankWallet(id, session.ledgers)
+
+const decodeAll = <T>(session: Session, codec: Codec<T>, items: (Item | undefined)[]) =>
+  items.flatMap((item) => (item ? [codec.decode(item, session.ledgers)] : []))
+
+/**
+ * Gives the wallet, then the others. No transaction is under way on an item when it is read, so none lacks a commit
+ * that the wallet had before. The wallet is read last, so none is newer than it.
+ */
+async function readSettled(table: Table, wallet: Key, others: Key[]): Promise<(Item | undefined)[]> {
+  const calls = []
+  for (let at = MAX_ITEMS - 1; at < others.length; at += MAX_ITEMS) {
+    calls.push(table.getTogether(others.slice(at, at + MAX_ITEMS)))
+  }
+  const overflow = (await Promise.all(calls)).flat()
+  return [...(await table.getTogether([wallet, ...others.slice(0, MAX_ITEMS - 1)])), ...overflow]
+}
 
 /** One call, unless spilled holds may have lapsed. */
 export async function observeWallet(session: Session, id: WalletId, loaded?: StoredWallet): Promise<Wallet> {
@@ -62,7 +85,7 @@ export const observeHolds = async (session: Session, id: WalletId, wanted: Holds
   observeFrom(session, await load(session, id), wanted)
 
 /**
- * Reads the holds, then the wallet again, and lays the entries in between over them. It doesn't wait for a busy
+ * Reads the holds and the wallet again, and lays the entries in between over them. It doesn't wait for a busy
  * wallet to go quiet.
  */
 async function observeFrom(session: Session, first: StoredWallet, wanted?: HoldsWanted): Promise<Observed> {
@@ -80,26 +103,28 @@ async function observeFrom(session: Session, first: StoredWallet, wanted?: Holds
     wanted && first.open.spilled ? take(rowsOf(table, id, { after: pageStart, pageSize: limit + 1 }), limit + 1) : [],
   ])
   const open = new Map([...first.open.inline, ...lapsing, ...listed].map((hold) => [hold[0], hold]))
-  const keys = wanted ? new Set([...first.open.inline, ...listed].map(([ref]) => ref)) : []
-  const found = await session.getEach(
-    HOLD,
-    [...keys].map((ref) => holdKey(id, ref)),
-  )
-  const holds = new Map(found.flatMap((hold) => (hold ? [[hold.ref, hold]] : [])))
-
-  // No transaction is under way on these, so nothing read above is newer than this wallet. The soonest rows are
-  // read with it because they are the ones being removed, and an expiry seen by halves would be counted twice.
+  const refs = wanted ? [...new Set([...first.open.inline, ...listed].map(([ref]) => ref))] : []
+  // The soonest rows are the ones being removed, and an expiry seen by halves would be counted twice.
   const soonest = lapsing.slice(0, MAX_ITEMS - 1)
-  const [item, ...rows] = await table.getTogether([walletKey(id), ...soonest.map((row) => rowKey(id, row))])
+  const [item, ...items] = await readSettled(table, walletKey(id), [
+    ...soonest.map((row) => rowKey(id, row)),
+    ...refs.map((ref) => holdKey(id, ref)),
+  ])
   const second = item ? WALLET.decode(item, session.ledgers) : first
   for (const [ref] of soonest) open.delete(ref)
-  for (const row of rows.flatMap((each) => (each ? [ROW.decode(each)] : []))) open.set(row[0], row)
+  for (const row of decodeAll(session, ROW, items.slice(0, soonest.length))) open.set(row[0], row)
 
-  for await (const { hold } of entriesOf(session, id, { first: first.latestFrom, last: second.wallet.version })) {
-    if (hold) holds.set(hold.ref, hold)
-    if (hold?.status === 'active') open.set(hold.ref, asOpen(hold))
-    else if (hold) open.delete(hold.ref)
+  const holds = new Map<string, Hold>()
+  const learn = (hold: Hold) => {
+    holds.set(hold.ref, hold)
+    if (hold.status === 'active') open.set(hold.ref, asOpen(hold))
+    else open.delete(hold.ref)
   }
+  for (const hold of decodeAll(session, HOLD, items.slice(soonest.length))) learn(hold)
+  const mayBeTorn = lapsing.length > soonest.length || (!after && newRowsMayHaveLapsed(first.open, horizon))
+  const from = Math.max(1, first.latestFrom - (mayBeTorn ? LOOKBACK : 0))
+  for await (const { hold } of entriesOf(session, id, { first: from, last: second.wallet.version }))
+    if (hold) learn(hold)
 
   const asOf = Math.max(start, second.wallet.at)
   if (asOf > horizon && rowsMayHaveLapsed(second.open, asOf)) throw new TornRead('The read outlasted its lookahead')

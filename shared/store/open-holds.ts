@@ -53,6 +53,10 @@ export const isLapsed = (hold: OpenHold, now: number): boolean => isDue(hold[2],
 /** When false, the wallet's own item knows of every lapsed hold. */
 export const rowsMayHaveLapsed = ({ spilled }: OpenHolds, now: number): boolean => isDue(spilled?.soonest, now)
 
+/** When false, every lapsed row was written long enough ago to be visible. */
+export const newRowsMayHaveLapsed = ({ spilled }: OpenHolds, now: number): boolean =>
+  spilled?.recent?.some(([, soonest]) => isDue(soonest, now)) ?? false
+
 export async function* rowsOf(
   table: Table,
   wallet: WalletId,

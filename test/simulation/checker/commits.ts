@@ -8,7 +8,6 @@ import { eventName } from './events.js'
 import { type Call, type History, type Job, same } from './history.js'
 
 const nameOfEntry = ({ wallet }) => walletName(wallet.ledger, wallet.id)
-const isAutomatic = ({ type }) => type === 'hold.expired' || type === 'wallet.collected'
 
 /** What a commit wrote that has yet to be explained. */
 class Written {
@@ -26,7 +25,10 @@ class Written {
       const [kind, first, id, key] = item.pk.S.split('#')
       if (kind === 'wallet') this.states.add(walletName(first, id))
       if (kind === 'hold') this.states.add(holdName(first, id, item.sk.S))
-      if (kind === 'open' && isNew) history.rowsShowAt.set(holdName(first, id, item.sk.S.split('#')[1]), visibleAt)
+      if (kind === 'open' && isNew) {
+        const { version } = history.books.at().wallet(first, id)
+        history.rows.set(holdName(first, id, item.sk.S.split('#')[1]), { visibleAt, version })
+      }
       if (kind === 'key') this.others.set(keyName(first, id, key), JSON.parse(item.data.S))
       if (kind === 'period') {
         const period = JSON.parse(item.data.S)
@@ -42,6 +44,21 @@ class Written {
       if (kind === 'order') this.others.set(orderName(first), shown)
       else this.entries.set(nameOfEntry(shown), [...(this.entries.get(nameOfEntry(shown)) ?? []), shown])
     }
+  }
+
+  /** A wallet's next entry that someone asked for. */
+  nextAsked(wallet: string) {
+    return this.entries.get(wallet)?.find(({ type }) => type !== 'hold.expired' && type !== 'wallet.collected')
+  }
+
+  /** Whether a command that changed nothing used its key before that entry. */
+  hasIdleKeyNext(wallet: string): boolean {
+    const next = this.nextAsked(wallet)
+    const prefix = next && keyName(next.wallet.ledger, next.wallet.id, '')
+    for (const [name, key] of next ? this.others : []) {
+      if (name.startsWith(prefix) && !key.seq && key.wallet.version < next.seq) return true
+    }
+    return false
   }
 
   /** Crosses off what the model wrote, if the commit has just that next. */
@@ -125,9 +142,10 @@ export function checkCommit(history: History, call: Call, commit: Commit): void 
     const receipt = isCommand && key ? written.others.get(keyName(ledger, wallet, key)) : undefined
     const idleAt = receipt && !receipt.seq ? receipt.wallet.version : undefined
     const isNext = isCommand
-      ? idleAt !== undefined || written.entries.get(scope[0])?.find((entry) => !isAutomatic(entry))?.reason === reason
+      ? idleAt !== undefined || written.nextAsked(scope[0])?.reason === reason
       : scope.some((name) => written.others.has(name))
-    if (!isNext) return false
+    if (!isNext || (isCommand && idleAt === undefined && scope.some((name) => written.hasIdleKeyNext(name))))
+      return false
 
     for (const name of idleAt === undefined ? scope : scope.slice(0, 1)) takeExpiries(name, idleAt)
     const moment = books.at()

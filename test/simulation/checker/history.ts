@@ -56,8 +56,8 @@ export class History {
   /** The latest time in any commit. A handler whose clock is behind may use it. */
   latest = 0
   unsettled: Unsettled[] = []
-  /** When each hold's latest row in its wallet's list of open holds shows. */
-  readonly rowsShowAt = new Map<string, number>()
+  /** When each hold's latest row in its wallet's list of open holds shows, and the wallet's version before it. */
+  readonly rows = new Map<string, { visibleAt: number; version: number }>()
   /** The events that commits call for, and those of them that the bus has yet to get. */
   readonly events = new Map<string, object>()
   readonly unpublished = new Set<string>()
@@ -96,15 +96,14 @@ export class History {
     }
   }
 
-  /**
-   * The oldest step that the call may answer from. It must see every commit that was visible when it began, and
-   * every write that had been acknowledged, visible or not.
-   */
-  floor(call: Call, names: string[]): number {
-    let step = call.step
-    for (const commit of call.unsettled) {
-      if (names.some((name) => commit.names.has(name))) step = Math.min(step, commit.before)
-    }
+  /** The last step up to which every commit on these was visible when the call began. */
+  #visible(call: Call, names: string[]): number {
+    return call.unsettled.find((commit) => names.some((name) => commit.names.has(name)))?.before ?? call.step
+  }
+
+  /** The oldest step that the call may answer from. It must also see every acknowledged write, visible or not. */
+  #floor(call: Call, names: string[]): number {
+    let step = this.#visible(call, names)
     for (const name of names) {
       step = Math.max(step, this.#acknowledged.get(name)?.findLast(({ time }) => time <= call.start)?.step ?? 0)
     }
@@ -113,12 +112,13 @@ export class History {
 
   /** Every state of these that the call may answer from, oldest first. */
   moments(call: Call, names: string[], from = 0): Moment[] {
-    return this.books.stepsSince(Math.max(from, this.floor(call, names)), names).map((step) => this.books.at(step))
+    return this.books.stepsSince(Math.max(from, this.#floor(call, names)), names).map((step) => this.books.at(step))
   }
 
-  /** The one known exception: a hold can lapse before its row shows, and then still counts as held. */
-  mayMiss(call: Call, wallet, hold): boolean {
-    return this.rowsShowAt.get(holdName(wallet.ledger, wallet.id, hold.ref)) >= call.start
+  /** A known exception: a hold that lapses before its row shows, with `overtakenBy` entries since, may count as held. */
+  mayMiss(call: Call, wallet, hold, overtakenBy = 0): boolean {
+    const row = this.rows.get(holdName(wallet.ledger, wallet.id, hold.ref))
+    return row?.visibleAt >= call.start && wallet.version - row.version > overtakenBy
   }
 
   /** A lapsed hold whose expiry had to be recorded before the decision left in `moment` was made. */
@@ -129,9 +129,12 @@ export class History {
       if (!missed) continue
       if (isShort || lapsed.some((hold) => hold.ref === ref)) return missed.ref
 
+      // With more than 20 lapsed, counting those whose expiry is still to show, only what is needed must be recorded.
       const latest = this.timesOf(call)[1]
-      const states = this.moments(call, [walletName(wallet.ledger, wallet.id)])
-      if (!states.some((each) => lapsedIn(each.wallet(wallet.ledger, wallet.id), latest).length > 20)) return missed.ref
+      const names = [walletName(wallet.ledger, wallet.id)]
+      const hasMany = (step: number) =>
+        lapsedIn(this.books.at(step).wallet(wallet.ledger, wallet.id), latest).length > 20
+      if (!this.books.stepsSince(this.#visible(call, names), names).some(hasMany)) return missed.ref
     }
   }
 

@@ -53,7 +53,7 @@ class Reads {
 
     const isExcused = views.some(({ wallet, now }) => {
       let sums = [sumOf(lapsedIn(wallet, now))]
-      for (const hold of lapsedIn(wallet, now).filter((each) => this.history.mayMiss(this.call, wallet, each))) {
+      for (const hold of lapsedIn(wallet, now).filter((each) => this.history.mayMiss(this.call, wallet, each, 100))) {
         sums = [...new Set([...sums, ...sums.map((sum) => sum - restOf(hold))])]
       }
       return sums.some((freed) => shows(wallet, freed))

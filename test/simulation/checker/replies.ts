@@ -37,9 +37,10 @@ function checkReply(history: History, call: Call, job: Job, reply: Reply, from: 
   const at = call.applied.findIndex((done) => done.job.intent === job.intent && agrees(done.reply, reply))
   if (at >= 0) {
     const [{ step, names }] = call.applied.splice(at, 1)
-    if (step < from) throw history.violation(call, 'applied a batch out of order', { asked: job.intent })
+    if (step < from && reply.body.entry)
+      throw history.violation(call, 'applied a batch out of order', { asked: job.intent })
     history.acknowledge(names, step)
-    return step
+    return Math.max(from, step)
   }
 
   // An atomic batch's refusal can show a hold as its own earlier commands would have left it.

@@ -1,0 +1,122 @@
+import { describe, expect, test } from 'vitest'
+import { play, RESET } from './scene.js'
+
+// Faults that the simulator found, each as the shortest story that shows it.
+
+describe('a replay is given only once the first commit can be read', () => {
+  test.each([
+    ['its wallet', /^wallet#usd#ada/, 'ada', 'wallet', { version: 3 }],
+    ["its payee's wallet", /^wallet#usd#bo/, 'bo', 'wallet', { balance: '5' }],
+    ["its payee's entry", /^entry#usd#bo/, 'bo', 'entries', { data: [{ type: 'wallet.received' }] }],
+  ])('%s', (_, slow, wallet, read, expected) =>
+    play(async (scene) => {
+      await scene.do('credit', { amount: '5' })
+      await scene.do('credit', { amount: '5' })
+      const transfer = scene.command('transfer', { to: 'bo', amount: '5' })
+      await scene.halfVisible(slow, () => scene.send(transfer))
+
+      expect((await scene.send(transfer)).replayed).toBe(true)
+      expect(await scene.get(read, { wallet, query: {} })).toMatchObject(expected)
+    }),
+  )
+
+  test('its hold', () =>
+    play(async (scene) => {
+      await scene.do('credit', { amount: '5' })
+      const hold = scene.command('hold', { ref: 'h', amount: '5', key: 'once' })
+      await scene.halfVisible(/^hold#/, () => scene.send(hold))
+
+      expect((await scene.send(hold)).replayed).toBe(true)
+      expect(await scene.get('hold', { ref: 'h' })).toMatchObject({ status: 'active' })
+    }))
+
+  test('the collection that followed it', () =>
+    play(async (scene) => {
+      await scene.do('charge', { amount: '5' })
+      const credit = scene.command('credit', { amount: '5' })
+      await scene.halfVisible(/^entry#.*3$/, () => scene.send(credit))
+
+      expect((await scene.send(credit)).replayed).toBe(true)
+      expect((await scene.get('entries', { query: {} })).data).toHaveLength(3)
+    }))
+})
+
+test('an approval whose reply was lost is acknowledged only once the order can be shipped', () =>
+  play(async (scene) => {
+    await scene.order('o', [])
+    scene.database.linger = ({ pk }) => (pk.S === 'order#o' ? 1000 : 0)
+    scene.next('TransactWriteItems', { arrives: 0, error: RESET })
+
+    expect((await scene.send({ op: 'approve', id: 'o' })).body.status).toBe('approved')
+    expect((await scene.send({ op: 'ship', id: 'o' })).body.status).toBe('shipped')
+  }))
+
+test.each([0, undefined])('a snapshot shows no hold older than its wallet (inline room %s)', (inlineRoom) =>
+  play(
+    async (scene) => {
+      await scene.do('credit', { amount: '9' })
+      await scene.do('hold', { ref: 'big', amount: '9' })
+      await scene.do('capture', { ref: 'big', amount: '4', final: false })
+      await scene.halfVisible(/^(hold|open)#/, () => scene.do('refund', { ref: 'big', amount: '3' }))
+      await scene.do('credit', { amount: '1' })
+
+      expect((await scene.get('snapshot')).holds).toMatchObject([{ refunded: '3' }])
+    },
+    { inlineRoom },
+  ),
+)
+
+test('a snapshot of more holds than one transactional read takes has them all', () =>
+  play(async (scene) => {
+    await scene.holds(230, 60_000)
+    const { holds, wallet } = await scene.get('snapshot')
+    expect([holds.length, wallet.held]).toEqual([230, '230'])
+  }))
+
+test('a refused atomic batch depends on the keys after the command that was refused', () =>
+  play(async (scene) => {
+    const commands = [scene.command('debit', { amount: '9' }), scene.command('credit', { amount: '1', key: 'shared' })]
+    scene.next('TransactGetItems', { arrives: 200 })
+    const batch = scene.send({ op: 'atomic', commands })
+    await scene.wait(50)
+    await scene.do('credit', { amount: '2', key: 'shared' })
+
+    expect((await batch).body.code).toBe('IDEMPOTENCY_CONFLICT')
+  }))
+
+describe('a wallet read while an overtaken commit is still to show', () => {
+  test('frees a hold that has lapsed before its row shows', () =>
+    play(
+      async (scene) => {
+        await scene.do('credit', { amount: '9' })
+        await scene.halfVisible(/^open#/, () => scene.do('hold', { ref: 'h', amount: '4', expiresAt: scene.in(300) }))
+        await scene.do('credit', { amount: '1' })
+        await scene.wait(300)
+
+        expect(await scene.get('wallet')).toMatchObject({ held: '0', available: '10' })
+      },
+      { inlineRoom: 0 },
+    ))
+
+  test('frees the 120th lapsed hold once, not twice', () =>
+    play(
+      async (scene) => {
+        await scene.holds(120, 5000)
+        await scene.wait(6000)
+        await scene.halfVisible(/^open#/, () => scene.do('release', { ref: 'h119' }))
+        await scene.do('credit', { amount: '1' })
+
+        expect(await scene.get('wallet')).toMatchObject({ held: '0', available: '121' })
+      },
+      { inlineRoom: 0 },
+    ))
+})
+
+test("a period's time doesn't go back when a slower clock closes the next day", () =>
+  play(async (scene) => {
+    const close = (closedThrough: string) => scene.send({ op: 'period', ledger: 'usd', closedThrough })
+    const first = await close('2027-03-01')
+    scene.scheduler.now -= 1000
+
+    expect((await close('2027-03-02')).body).toMatchObject({ updatedAt: first.body.updatedAt })
+  }))

@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest'
+import { play } from './scene.js'
+import { simulate } from './simulate.js'
+
+test.each([1, 2, 3])('seed %i shows no violation', async (seed) => {
+  const { failure, counts } = await simulate(seed)
+  expect(failure).toBeUndefined()
+  expect(counts.commits).toBeGreaterThan(100)
+})
+
+test('a seed repeats exactly, and another does something else', async () => {
+  const first = await simulate(5, 300)
+  expect(await simulate(5, 300)).toEqual(first)
+  expect((await simulate(6, 300)).digest).not.toBe(first.digest)
+})
+
+test('the checker objects to a balance that no commit made, and shows a trace', async () => {
+  const run = play(async (scene) => {
+    await scene.do('credit', { amount: '5' })
+    const wallet = scene.database.get({ pk: { S: 'wallet#usd#ada' }, sk: { S: '-' } })
+    wallet.data = { S: wallet.data.S.replace('"5"', '"6"') }
+    await scene.get('wallet')
+  })
+  await expect(run).rejects.toThrow(/true at no moment.*Trace:.*wallet\.credited usd\/ada #1/s)
+})
