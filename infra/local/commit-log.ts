@@ -7,10 +7,12 @@ export type Line = { put: Item[]; remove: Item[] } | { published: true }
 
 const NEWLINE = 0x0a
 
+const hasKey = (item: Item) => Boolean(item.pk?.S && item.sk?.S)
+
 function parseLine(text: string): Line | undefined {
   try {
     const line = JSON.parse(text)
-    return line.published === true || (Array.isArray(line.put) && Array.isArray(line.remove)) ? line : undefined
+    return line.published === true || (line.put.every(hasKey) && line.remove.every(hasKey)) ? line : undefined
   } catch {
     return undefined
   }

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Level } from 'level'
 import { StartError } from './start-error.js'
@@ -15,27 +15,39 @@ const SECRET_BYTES = 32
 
 export const newSecret = (): Uint8Array => randomBytes(SECRET_BYTES)
 
+const unusable = (folder: string, error: unknown) =>
+  new StartError(`Can't keep data in ${folder}: ${(error as Error)?.message}`)
+
+function secretAt(path: string): Uint8Array {
+  // It is empty if a runtime was killed while making it.
+  if (!existsSync(path) || readFileSync(path).length === 0) writeFileSync(path, newSecret(), { mode: 0o600 })
+  const secret = readFileSync(path)
+  if (secret.length !== SECRET_BYTES) throw new Error(`${path} is not Earmark's. Choose another folder with --data.`)
+  return secret
+}
+
 /** Takes the folder for this runtime alone. */
 export async function claimFolder(folder: string): Promise<DataFolder> {
   try {
     mkdirSync(folder, { recursive: true })
   } catch (error) {
-    throw new StartError(`Can't keep data in ${folder}: ${(error as Error).message}`)
+    throw unusable(folder, error)
   }
   // An empty LevelDB is a lock that the operating system holds, so it ends with the process however that dies.
   const lock = new Level(join(folder, 'lock'))
   await lock.open().catch(({ cause }) => {
-    throw new StartError(
-      cause?.code === 'LEVEL_LOCKED'
-        ? `Another runtime is using ${folder}. Stop it, or start with another --data folder or --memory.`
-        : `Can't keep data in ${folder}: ${cause?.message}`,
-    )
+    throw cause?.code === 'LEVEL_LOCKED'
+      ? new StartError(`Another runtime is using ${folder}. Stop it, or start with another --data folder or --memory.`)
+      : unusable(folder, cause)
   })
-  writeFileSync(join(folder, '.gitignore'), '*\n')
-
-  const secretPath = join(folder, 'secret')
-  const read = () => readFileSync(secretPath, { flag: 'a+' })
-  writeFileSync(secretPath, '', { flag: 'a', mode: 0o600 })
-  if (read().length !== SECRET_BYTES) writeFileSync(secretPath, newSecret())
-  return { logPath: join(folder, 'commits.jsonl'), secret: read(), release: () => lock.close() }
+  try {
+    // The folder may be one that has other uses, so nothing in it is overwritten or hidden from git.
+    const ignore = join(folder, '.gitignore')
+    if (!existsSync(ignore)) writeFileSync(ignore, '/.gitignore\n/commits.jsonl\n/lock/\n/secret\n')
+    const secret = secretAt(join(folder, 'secret'))
+    return { logPath: join(folder, 'commits.jsonl'), secret, release: () => lock.close() }
+  } catch (error) {
+    await lock.close()
+    throw unusable(folder, error)
+  }
 }

@@ -1,10 +1,20 @@
-import { own } from '../../shared/contract/ledgers.js'
 import { isObject } from '../../shared/contract/values.js'
 import { StartError } from './start-error.js'
 
 export type Matcher = (value: unknown) => boolean
 
 const anyOf = (value: unknown, matches: Matcher) => (Array.isArray(value) ? value.some(matches) : matches(value))
+
+/** To EventBridge `{ "a.b": 1 }` and `{ "a": { "b": 1 } }` are the same, in a pattern and in an event. */
+function nested(fields: Record<string, unknown>): Map<string, unknown> {
+  const all = new Map<string, unknown>()
+  for (const [name, value] of Object.entries(fields)) {
+    const [first = '', ...rest] = name.split('.')
+    const [inner, known] = [rest.length > 0 ? { [rest.join('.')]: value } : value, all.get(first)]
+    all.set(first, isObject(inner) && isObject(known) ? { ...known, ...inner } : inner)
+  }
+  return all
+}
 
 /** An EventBridge pattern of exact values and prefixes. Any other operator is refused, never approximated. */
 export function compilePattern(rule: string, pattern: Record<string, unknown>): Matcher {
@@ -19,10 +29,10 @@ export function compilePattern(rule: string, pattern: Record<string, unknown>): 
     return (value) => typeof value === 'string' && value.startsWith(prefix)
   }
 
-  const fields = Object.entries(pattern).map(([name, wanted]): Matcher => {
+  const fields = [...nested(pattern)].map(([name, wanted]): Matcher => {
     if (name === '$or') throw unsupported(name)
     const alternatives = isObject(wanted) ? [compilePattern(rule, wanted)] : (wanted as unknown[]).map(alternative)
-    return (event) => isObject(event) && alternatives.some((matches) => anyOf(own(event, name), matches))
+    return (event) => isObject(event) && alternatives.some((matches) => anyOf(nested(event).get(name), matches))
   })
   return (event) => fields.every((matches) => matches(event))
 }

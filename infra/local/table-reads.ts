@@ -24,7 +24,11 @@ const READS = {
   DescribeTable: DescribeTableCommand,
 } as unknown as Record<string, typeof GetItemCommand>
 
-/** Items hold no binary values, so the SDK's requests and replies are those of the wire. */
+function inSeconds(this: Record<string, unknown>, name: string, value: unknown): unknown {
+  return this[name] instanceof Date ? this[name].getTime() / 1000 : value
+}
+
+/** Items hold no binary values, so but for a table's dates the SDK's requests and replies are those of the wire. */
 const readsOf = (client: Client): Front => ({
   async call(operation, request) {
     const Command = own(READS, operation)
@@ -35,7 +39,7 @@ const readsOf = (client: Client): Front => ({
       const { name, message, CancellationReasons, $metadata } = error
       throw failure(name, message, { CancellationReasons }, $metadata?.httpStatusCode ?? 500)
     })
-    return reply
+    return operation === 'DescribeTable' ? JSON.parse(JSON.stringify(reply, inSeconds)) : reply
   },
 })
 

@@ -1,6 +1,7 @@
 import type { RouteName } from '../contract/routes.js'
+import { invalid } from '../wallets/refusal.js'
 import { sendAtomic, sendBatch, sendCommand } from './commands.js'
-import { EarmarkError } from './errors.js'
+import { EarmarkError, mistake } from './errors.js'
 import type { Call, ClientOptions } from './http.js'
 import { List, type Page } from './list.js'
 import { attemptAt, find, get, orAbsent, write } from './retry.js'
@@ -18,10 +19,12 @@ function list<R extends ListRoute>(client: ClientOptions, call: Call<R>, options
 
 function walletOf(client: ClientOptions, ledger: string, wallet: string) {
   const path = { ledger, wallet }
-  const send = <O extends T.Op>(op: O, body: object | undefined, options?: T.CommandOptions, ref?: string) => {
-    // A key in the body, as a batch would have it, must never be swapped for a fresh one.
-    const key = options?.key === undefined ? undefined : { key: options.key }
-    return sendCommand<O>(client, { ...body, op, ledger, wallet, ref, ...key } as unknown as T.Command<O>, options)
+  const send = async <O extends T.Op>(op: O, body: object | undefined, options?: T.CommandOptions, ref?: string) => {
+    const key = options?.key
+    const head = { op, ledger, wallet, ...(ref !== undefined && { ref }), ...(key !== undefined && { key }) }
+    const stray = Object.keys(head).find((field) => field in (body ?? {}))
+    if (stray) throw mistake(invalid(stray, 'is not a known field of the body'))
+    return sendCommand<O>(client, { ...body, ...head } as unknown as T.Command<O>, options)
   }
   const onWallet =
     <O extends Exclude<T.Op, T.HoldOp>>(op: O) =>

@@ -1,5 +1,6 @@
-import { needsKey, OPS } from '../contract/commands.js'
-import { EarmarkError, errorFor, refusalFor } from './errors.js'
+import { namesHold, needsKey, OPS } from '../contract/commands.js'
+import { invalid } from '../wallets/refusal.js'
+import { EarmarkError, errorFor, mistake, refusalFor } from './errors.js'
 import { type ClientOptions, type Failure, prepare } from './http.js'
 import { attemptAt, isFailure, write } from './retry.js'
 import type { AtomicResult, BatchResult, CallOptions, Command, CommandResult, Op, Reply } from './types.js'
@@ -10,13 +11,15 @@ import type { AtomicResult, BatchResult, CallOptions, Command, CommandResult, Op
  */
 const wantsKey = ({ op }: Command) => needsKey(op) || op === 'update'
 
+/** A copy, so that what the caller does with its own objects can't change what is resent. */
 const keyed = (command: Command, wanted: boolean): Command =>
-  command.key === undefined && wanted ? { ...command, key: crypto.randomUUID() } : { ...command }
+  structuredClone(command.key === undefined && wanted ? { ...command, key: crypto.randomUUID() } : command)
 
 export async function sendCommand<O extends Op>(client: ClientOptions, given: Command<O>, options?: CallOptions) {
-  if (!OPS.includes(given.op)) throw new EarmarkError(`op must be one of: ${OPS.join(', ')}`)
+  if (!OPS.includes(given.op)) throw mistake(invalid('op', `must be one of: ${OPS.join(', ')}`))
   const command = keyed(given, wantsKey(given))
   const { op, ledger, wallet, ref, key, ...body } = command as Command & { ref?: string }
+  if (ref !== undefined && !namesHold(op)) throw mistake(invalid('ref', `is not a known field of ${op}`))
   const call = { route: op, path: { ledger, wallet, ref }, key, body }
   const attempt = attemptAt(client, call, (reply, replayed) => ({ ok: true, ...reply, key, replayed }))
   return write(client, attempt, options, { commands: [command] }) as Promise<CommandResult<O>>

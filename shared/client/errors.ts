@@ -1,3 +1,7 @@
+import * as z from 'zod/mini'
+import { presentProblem } from '../contract/present.js'
+import { REPLIES } from '../contract/replies.js'
+import type { Refusal as Fault } from '../wallets/refusal.js'
 import { type BatchResult, type CallOptions, type Command, type Problem, REFUSALS, type Refusal } from './types.js'
 
 export interface Circumstances {
@@ -59,6 +63,9 @@ export class OutcomeUnknownError extends EarmarkError {
 
 export const errorFor = (problem: Problem, requestId?: string): EarmarkError =>
   new EarmarkError(`${problem.code}: ${problem.detail}`, { problem, requestId })
+
+/** A fault found before sending, in the form that the API would give it. */
+export const mistake = (fault: Fault): EarmarkError => errorFor(z.parse(REPLIES.Problem, presentProblem(fault)))
 
 export const refusalFor = (problem: Problem | undefined): Refusal | undefined =>
   problem && Object.hasOwn(REFUSALS, problem.code) ? ({ ...problem, ok: false } as Refusal) : undefined

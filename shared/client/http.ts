@@ -1,11 +1,11 @@
 import * as z from 'zod/mini'
+import { $ZodError } from 'zod/v4/core'
 import { parse } from '../contract/parse.js'
-import { presentProblem } from '../contract/present.js'
 import { REPLIES } from '../contract/replies.js'
 import { KEY_HEADER, REPLAYED_HEADER, REQUEST_ID_HEADER, ROUTES, type RouteName } from '../contract/routes.js'
 import { id } from '../contract/values.js'
 import { isRefusal } from '../wallets/refusal.js'
-import { EarmarkError, errorFor, refusalFor } from './errors.js'
+import { EarmarkError, errorFor, mistake, refusalFor } from './errors.js'
 import type { Refusal, Reply } from './types.js'
 
 export interface ClientOptions {
@@ -42,7 +42,7 @@ export type Answer<R extends RouteName> = { ok: true; reply: Reply<R>; replayed:
 /** An id such as `..`, an empty one or `undefined` would address something else, so none is sent. */
 function checked(value: unknown, name: string): string {
   const result = parse(id, value, name)
-  if (isRefusal(result)) throw errorFor(z.parse(REPLIES.Problem, presentProblem(result)))
+  if (isRefusal(result)) throw mistake(result)
   return result
 }
 
@@ -86,7 +86,7 @@ async function read<R extends RouteName>(route: R, response: Response): Promise<
 
 function unanswered(url: string, cause: unknown): Failure {
   const { message = `${cause}`, cause: inner } = cause as Error
-  const reason = cause instanceof z.core.$ZodError ? 'its shape is unknown' : ((inner as Error)?.message ?? message)
+  const reason = cause instanceof $ZodError ? 'its shape is unknown' : ((inner as Error)?.message ?? message)
   return { error: new EarmarkError(`No usable reply came from ${url}: ${reason}`, { cause }), inDoubt: true, waitMs: 0 }
 }
 
