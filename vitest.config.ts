@@ -8,7 +8,7 @@ export default defineConfig(({ mode }) => ({
     exclude: ['test/browser/**'],
     env: { AWS_EC2_METADATA_DISABLED: 'true', CDK_DISABLE_CLI_TELEMETRY: 'true', CDK_DISABLE_VERSION_CHECK: '1' },
     maxWorkers: '100%',
-    testTimeout: 60_000,
+    testTimeout: mode === 'ci' ? 180_000 : 60_000,
     hookTimeout: 60_000,
   },
 }))

@@ -68,6 +68,9 @@ const RETENTIONS = [
   1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653,
 ]
 
+/** An event has no others, so a rule with the CDK's spelling `detailType` would deploy and never match. */
+const PATTERN_FIELDS = 'source detail-type detail account region resources id time version replay-name $or'.split(' ')
+
 export const holdsToken = (value: unknown): boolean => /[$#]\{Token\[/.test(JSON.stringify(value) ?? '')
 
 const filled = z.string().check(z.minLength(1, 'must not be empty'))
@@ -183,6 +186,8 @@ function fault({ ledgers, receivers }: Config): string | undefined {
   for (const [index, each] of receivers.entries()) {
     if (names.has(each.name)) return `receivers[${index}].name "${each.name}" is taken`
     names.add(each.name)
+    const stray = Object.keys(each.pattern).find((field) => !PATTERN_FIELDS.includes(field))
+    if (stray) return `receivers[${index}].pattern has "${stray}", which is not one of: ${PATTERN_FIELDS.join(', ')}`
     const refusal = commandFault(each, ledgers)
     if (refusal) return `receivers[${index}].command.${refusal.detail}`
   }
