@@ -1,4 +1,6 @@
 import * as z from 'zod/mini'
+// As a value, `z.core` would pull every locale into the bundles.
+import { toDotPath } from 'zod/v4/core'
 import { invalid, type Refusal } from '../wallets/refusal.js'
 
 const KINDS: Record<string, string> = { boolean: 'true or false', object: 'a JSON object', array: 'a list' }
@@ -25,5 +27,5 @@ export function parse<S extends z.ZodMiniType>(schema: S, input: unknown, whole 
   const first = (issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0]) as z.core.$ZodIssue
   const path = first.code === 'unrecognized_keys' ? [...first.path, ...first.keys.slice(0, 1)] : first.path
   const message = first.code === 'invalid_key' ? first.issues[0]?.message : undefined
-  return invalid(clip(z.core.toDotPath(path)) || whole, message ?? first.message)
+  return invalid(clip(toDotPath(path)) || whole, message ?? first.message)
 }

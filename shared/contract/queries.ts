@@ -9,9 +9,9 @@ const count = (least: number, most: number) =>
   )
 
 /** A `+` typed into a URL arrives as a space, and neither an id nor an offset has a space of its own. */
-const withPlus = <S extends z.ZodMiniType<unknown, string>>(space: RegExp, schema: S) =>
+const withPlus = <S extends z.ZodMiniType<unknown, string | undefined>>(space: RegExp, schema: S) =>
   z.pipe(
-    z.transform((text: string) => text.replace(space, '+')),
+    z.transform((text: string | undefined) => text?.replace(space, '+')),
     schema,
   )
 

@@ -6,19 +6,21 @@ import { LIMITS } from './limits.js'
 
 const AMOUNT_RULE = `a string of 1 to ${LIMITS.amountDigits} digits in minor units, with no sign, point, space or leading zero`
 
-function amountComplaint({ input }: { input?: unknown }): string | undefined {
+function amountComplaint(input: unknown, pattern: RegExp): string | undefined {
   if (input === undefined) return undefined
   if (typeof input !== 'number') return `must be ${AMOUNT_RULE}, such as "3000" for 30.00`
-  return Number.isSafeInteger(input) && input > 0
+  return Number.isSafeInteger(input) && pattern.test(`${input}`)
     ? `must be a string of minor units, not a JSON number: send "${input}" for ${input} minor units (30.00 is "3000")`
     : 'must be a string of minor units, not a JSON number: send "3000" for 30.00'
 }
 
-const digits = (pattern: RegExp, ...checks: z.core.$ZodCheck<string>[]) =>
-  z.pipe(
-    z.string({ error: amountComplaint }).check(...checks, z.regex(pattern, { error: amountComplaint })),
+function digits(pattern: RegExp, ...checks: z.core.$ZodCheck<string>[]) {
+  const error = ({ input }: { input?: unknown }) => amountComplaint(input, pattern)
+  return z.pipe(
+    z.string({ error }).check(...checks, z.regex(pattern, { error })),
     z.transform((text: string) => BigInt(text)),
   )
+}
 
 const POSITIVE = `[1-9][0-9]{0,${LIMITS.amountDigits - 1}}`
 export const amount = digits(
