@@ -1,7 +1,7 @@
 import type { Entry } from './entry.js'
 import { type Hold, remaining } from './hold.js'
 import { net } from './legs.js'
-import { available, unheld, type Wallet } from './wallet.js'
+import { unheld, type Wallet } from './wallet.js'
 
 /** No request can cause this. It means a fault in an operation, damaged data, or items read at different moments. */
 export class GuardViolation extends Error {
@@ -26,7 +26,11 @@ export function guard(before: { wallet: Wallet; hold?: Hold }, { wallet, hold, l
 
 const TOO_LARGE = 10n ** 38n
 
+/**
+ * The guard keeps `held` and `available` within `balance + creditLimit`. Bounding that sum in their place means that a
+ * release or an expiry, which can't be refused, never takes a total out of range.
+ */
 export function isOutOfRange({ wallet, hold }: Entry): boolean {
-  const totals = [wallet.balance, wallet.held, wallet.owed, available(wallet), hold?.overage, hold?.refunded]
-  return totals.some((total = 0n) => total >= TOO_LARGE || total <= -TOO_LARGE)
+  const totals = [wallet.balance + wallet.creditLimit, wallet.owed, hold?.overage, hold?.refunded]
+  return totals.some((total = 0n) => total >= TOO_LARGE)
 }
