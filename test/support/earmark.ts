@@ -4,6 +4,7 @@ import { Caller } from './caller.js'
 import { at, CONFIG } from './config.js'
 import { ok } from './expect.js'
 import { type Json, type Reply, type Sending, send } from './http.js'
+import { expectDocumented } from './openapi.js'
 
 /** A runtime of a test's own, called over HTTP as `tester`, with `earmark/admin`. */
 export class Earmark extends Caller {
@@ -19,9 +20,11 @@ export class Earmark extends Caller {
     return this.runtime.url
   }
 
-  /** Sends no token. */
+  /** Sends no token. Every reply is checked against the OpenAPI document. */
   async send(method: string, path: string, sending: Sending = {}): Promise<Reply> {
-    return send(this.#agent, this.url, method, path, sending)
+    const reply = await send(this.#agent, this.url, method, path, sending)
+    expectDocumented(method, path, reply)
+    return reply
   }
 
   as(sub: string, ...scopes: string[]): Caller {

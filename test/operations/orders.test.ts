@@ -1,0 +1,119 @@
+import { describe, expect, test } from 'vitest'
+import { commandsFor } from '../../shared/orders/holds.js'
+import { approve } from '../../shared/orders/operations/approve.js'
+import { cancel, cancelIfOverdue } from '../../shared/orders/operations/cancel.js'
+import { extend } from '../../shared/orders/operations/extend.js'
+import { finish } from '../../shared/orders/operations/finish.js'
+import { place } from '../../shared/orders/operations/place.js'
+import { ship } from '../../shared/orders/operations/ship.js'
+import { dueAt, type Order, type OrderDecision } from '../../shared/orders/order.js'
+import { isRefusal } from '../../shared/wallets/refusal.js'
+import { NOW } from './given.js'
+
+const HOUR = 3_600_000
+const step = { actor: 'tester', now: NOW }
+const reserve = [{ ledger: 'stock', wallet: 'lamp', amount: 2n }]
+const basket = { id: 'o', customer: 'ada', ledger: 'usd', total: 30n, reserve, shipBy: NOW + 9 * HOUR }
+
+const pending = place(undefined, basket, 'terms', step) as Order
+const approved = approve(pending, step) as Order
+const shipped = ship(approved, step) as Order
+const cancelled = cancel(approved, step) as Order
+const dropped = cancel(pending, step) as Order
+const orders = {
+  pending,
+  approved,
+  shipped,
+  settled: finish(shipped, step),
+  cancelled,
+  released: finish(cancelled, step),
+  dropped,
+}
+
+function said(before: Order | undefined, after: OrderDecision): string {
+  if (isRefusal(after)) return after.refused
+  return after === before ? 'same' : `${after.status} ${after.funds}`
+}
+
+const [SHIPPED, CANCELLED] = ['ORDER_SHIPPED', 'ORDER_CANCELLED']
+
+test.each<[keyof typeof orders, Record<string, string>]>([
+  [
+    'pending',
+    { approve: 'approved held', ship: 'ORDER_NOT_APPROVED', cancel: 'cancelled none', extend: 'pending none' },
+  ],
+  ['approved', { ship: 'shipped held', cancel: 'cancelled held', extend: 'approved held' }],
+  ['shipped', { cancel: SHIPPED, extend: SHIPPED, finish: 'shipped settled' }],
+  ['settled', { cancel: SHIPPED, extend: SHIPPED }],
+  ['cancelled', { approve: CANCELLED, ship: CANCELLED, extend: CANCELLED, finish: 'cancelled released' }],
+  ['released', { approve: CANCELLED, ship: CANCELLED, extend: CANCELLED }],
+  ['dropped', { approve: CANCELLED, ship: CANCELLED, extend: CANCELLED }],
+])('every step on an order that is %s; those not listed change nothing', (name, expected) => {
+  for (const [stepName, take] of Object.entries({ approve, ship, cancel, extend, finish })) {
+    const after = take(orders[name], { ...step, shipBy: NOW + 10 * HOUR })
+    expect(said(orders[name], after), stepName).toBe(expected[stepName] ?? 'same')
+  }
+})
+
+describe('place', () => {
+  test.each([
+    ['by default within an hour', {}, { approveBy: NOW + HOUR, version: 1, event: 'order.placed' }],
+    ['by default no later than shipBy', { shipBy: NOW + 1 }, { approveBy: NOW + 1 }],
+    ['not with shipBy now', { shipBy: NOW }, { refused: 'DEADLINE_PASSED' }],
+    ['not with approveBy now', { approveBy: NOW }, { refused: 'DEADLINE_PASSED' }],
+  ])('to be approved %s', (_, change, expected) => {
+    expect(place(undefined, { ...basket, ...change }, 'terms', step)).toMatchObject(expected)
+  })
+
+  test('a repeat is answered before its deadlines are checked', () => {
+    const later = { ...step, now: NOW + 99 * HOUR }
+    expect(place(shipped, basket, 'terms', later)).toBe(shipped)
+    expect(said(shipped, place(shipped, basket, 'other terms', later))).toBe('ORDER_CONFLICT')
+  })
+})
+
+test.each([
+  ['approveBy up to shipBy', pending, { approveBy: basket.shipBy }, { approveBy: basket.shipBy, version: 2 }],
+  ['approveBy past shipBy', pending, { approveBy: basket.shipBy + 1 }, { refused: 'INVALID_REQUEST' }],
+  ['shipBy before approveBy, while pending', pending, { shipBy: NOW + 1 }, { refused: 'INVALID_REQUEST' }],
+  ['shipBy before approveBy, once approved', approved, { shipBy: NOW + 1 }, { shipBy: NOW + 1, approveBy: NOW + 1 }],
+  ['shipBy to now', approved, { shipBy: NOW }, { refused: 'DEADLINE_PASSED' }],
+  ['shipBy to what it is', approved, { shipBy: basket.shipBy }, { version: approved.version }],
+])('extend %s', (_, order, deadlines, expected) => {
+  expect(extend(order, { ...step, ...deadlines })).toMatchObject(expected)
+})
+
+test.each([
+  ['pending', NOW + HOUR],
+  ['approved', basket.shipBy],
+] as const)('an order that is %s is overdue from the millisecond of its deadline', (name, deadline) => {
+  expect(cancelIfOverdue(orders[name], deadline - 1)).toBe(orders[name])
+  expect(cancelIfOverdue(orders[name], deadline)).toMatchObject({ status: 'cancelled', reason: 'overdue' })
+  expect(dueAt(orders[name])).toBe(deadline)
+})
+
+test.each([
+  ['shipped', NOW + 300_000],
+  ['cancelled', NOW + 300_000],
+  ['settled', undefined],
+  ['released', undefined],
+  ['dropped', undefined],
+] as const)('an order that is %s is never overdue, and is due only while it holds funds', (name, due) => {
+  expect(cancelIfOverdue(orders[name], NOW + 99 * HOUR)).toBe(orders[name])
+  expect(dueAt(orders[name])).toBe(due)
+})
+
+test("only approving and finishing touch an order's holds", () => {
+  const commands = Object.values(orders).map((order) =>
+    commandsFor(order, {}).map(({ op, wallet }) => `${op} ${wallet}`),
+  )
+  expect(commands).toEqual([
+    [],
+    ['hold ada', 'hold lamp'],
+    [],
+    ['settle ada', 'settle lamp'],
+    [],
+    ['release ada', 'release lamp'],
+    [],
+  ])
+})

@@ -1,0 +1,165 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { type Command, decide } from '../../shared/wallets/command.js'
+import type { Decision } from '../../shared/wallets/decision.js'
+import { ENTRY_TYPES, type Entry } from '../../shared/wallets/entry.js'
+import type { Hold } from '../../shared/wallets/hold.js'
+import { expire } from '../../shared/wallets/operations/expire.js'
+import { type Books, post } from '../../shared/wallets/post.js'
+import { isRefusal } from '../../shared/wallets/refusal.js'
+import { aWallet, NOW } from './given.js'
+
+const amount = fc.oneof(
+  { weight: 9, arbitrary: fc.bigInt(1n, 30n) },
+  { weight: 1, arbitrary: fc.bigInt(1n, 10n ** 30n - 1n) },
+)
+const maybe = <T>(value: fc.Arbitrary<T>) => fc.option(value, { nil: undefined, freq: 2 })
+const ref = fc.constantFrom('a', 'b', 'c', 'd')
+
+const FIELDS: Record<Command['op'], Record<string, fc.Arbitrary<unknown>>> = {
+  credit: { amount },
+  debit: { amount },
+  charge: { amount },
+  transfer: { amount },
+  update: { creditLimit: maybe(fc.oneof(amount, fc.constant(0n))), frozen: fc.constantFrom(false, false, false, true) },
+  hold: { ref, amount, expiresIn: maybe(fc.integer({ min: 1, max: 20 })) },
+  capture: { ref, amount, final: fc.boolean(), overage: fc.boolean() },
+  settle: { ref },
+  release: { ref },
+  adjust: { ref, amount, expiresAt: maybe(fc.integer({ min: NOW, max: NOW + 60_000 })) },
+  refund: { ref, amount },
+}
+
+const wallets = fc.constantFrom(
+  { wallet: 'ada', to: 'bob' },
+  { wallet: 'ada', to: 'bob' },
+  { wallet: 'bob', to: 'ada' },
+)
+const command = fc
+  .tuple(
+    wallets,
+    fc.oneof(
+      ...Object.entries(FIELDS).map(([op, fields]) => ({
+        weight: op === 'hold' ? 3 : 1,
+        arbitrary: fc.record({ op: fc.constant(op), ...fields }),
+      })),
+    ),
+  )
+  .map(([target, fields]) => ({ ledger: 'usd', ...target, ...fields }) as Command & { to: string })
+
+const history = fc.array(command, { minLength: 1, maxLength: 60, size: 'max' })
+
+const sum = (amounts: bigint[]) => amounts.reduce((total, each) => total + each, 0n)
+
+/** Two wallets that start with some credit, and a clock that moves a second with each command. */
+class World {
+  readonly wallets = new Map(['ada', 'bob'].map((id) => [id, aWallet({ id, creditLimit: 60n })]))
+  readonly holds = new Map(['ada', 'bob'].map((id) => [id, new Map<string, Hold>()]))
+  readonly entries: Entry[] = []
+  /** Credits less debits. */
+  readonly accounts = new Map<string, bigint>()
+  now = NOW
+
+  tick(): void {
+    this.now += 1000
+    for (const [wallet, holds] of this.holds) for (const ref of holds.keys()) this.#run({ wallet, ref }, expire)
+  }
+
+  run = (command: Command) => this.#run(command, (books) => decide(books, command))
+
+  #run(
+    { wallet, ref = '', to = '' }: { wallet: string; ref?: string; to?: string },
+    operation: (books: Books) => Decision,
+  ) {
+    const found = {
+      wallet: this.wallets.get(wallet),
+      hold: this.holds.get(wallet)?.get(ref),
+      counterparty: this.wallets.get(to),
+    }
+    const books = { ...found, now: this.now, actor: 'tester' } as Books
+    const posted = post(books, operation(books))
+    for (const entry of isRefusal(posted) ? [] : posted.entries) {
+      this.entries.push(entry)
+      // Frozen, so that an operation that changed its input would throw.
+      this.wallets.set(entry.wallet.id, Object.freeze(entry.wallet))
+      if (entry.hold) this.holds.get(wallet)?.set(ref, Object.freeze(entry.hold))
+      for (const { account, side, amount } of entry.legs ?? []) {
+        this.accounts.set(account, (this.accounts.get(account) ?? 0n) + (side === 'credit' ? amount : -amount))
+      }
+    }
+    return posted
+  }
+}
+
+function forEveryHistory(seed: number, check: (world: World, command: Command) => void): void {
+  const types = new Set<string>()
+  const property = fc.property(history, (commands) => {
+    const world = new World()
+    for (const each of commands) {
+      world.tick()
+      check(world, each)
+    }
+    for (const { type } of world.entries) types.add(type)
+  })
+  fc.assert(property, { seed, numRuns: 150 })
+  // The property says little unless the histories reach every kind of entry.
+  expect([...types].sort()).toEqual(ENTRY_TYPES.toSorted())
+}
+
+test('held is what remains on active holds and never passes the funds, and nothing is owed while any are free', () => {
+  forEveryHistory(1, (world, command) => {
+    world.run(command)
+    for (const { id, balance, creditLimit, held, owed } of world.wallets.values()) {
+      const active = [...(world.holds.get(id)?.values() ?? [])].filter(({ status }) => status === 'active')
+      expect(held).toBe(sum(active.map((hold) => hold.amount - hold.captured)))
+      expect(owed > 0n ? held === balance + creditLimit : owed === 0n && held <= balance + creditLimit).toBe(true)
+    }
+  })
+})
+
+test("a hold's amount is what was captured, what was released and what it still holds, and a closed one stays so", () => {
+  forEveryHistory(2, (world, command) => {
+    const before = world.holds.get(command.wallet)?.get(command.ref ?? '')
+    const heldBefore = world.wallets.get(command.wallet)?.held ?? 0n
+    const posted = world.run(command)
+    if (isRefusal(posted) || !posted.outcome.hold) return
+
+    const { hold, wallet } = posted.outcome
+    const remaining = (before ? before.amount - before.captured - before.released : 0n) + wallet.held - heldBefore
+    expect(hold.captured + hold.released + remaining).toBe(hold.amount)
+    expect([remaining > 0n, hold.refunded <= hold.captured + hold.overage]).toEqual([hold.status === 'active', true])
+    if (before && before.status !== 'active') {
+      expect([hold.status, hold.captured, hold.released]).toEqual([before.status, before.captured, before.released])
+    }
+  })
+})
+
+test('legs balance and none is zero, and they add up to the wallets with nothing left in clearing', () => {
+  forEveryHistory(3, (world, command) => {
+    const posted = world.run(command)
+    for (const { legs = [] } of isRefusal(posted) ? [] : posted.entries) {
+      const [debits, credits] = ['debit', 'credit'].map((side) =>
+        legs.filter((leg) => leg.side === side).map((leg) => leg.amount),
+      )
+      expect([sum(debits), legs.every((leg) => leg.amount > 0n)]).toEqual([sum(credits), true])
+    }
+    const [ada, bob] = world.wallets.values()
+    const totals = ['wallet:ada', 'wallet:bob', 'receivable', 'clearing'].map((name) => world.accounts.get(name) ?? 0n)
+    expect(totals).toEqual([ada.balance, bob.balance, -(ada.owed + bob.owed), 0n])
+  })
+})
+
+test('an active hold can always be settled in full, and a repeat that needs no key writes nothing', () => {
+  forEveryHistory(4, (world, command) => {
+    const hold = world.holds.get(command.wallet)?.get(command.ref ?? '')
+    const posted = world.run(command)
+    if (command.op === 'settle' && hold?.status === 'active') {
+      expect(posted).toMatchObject({
+        outcome: { entry: { legs: [{ amount: hold.amount - hold.captured }, { account: 'settlement' }] } },
+      })
+    }
+    if (!isRefusal(posted) && ['hold', 'settle', 'release', 'update'].includes(command.op)) {
+      expect(world.run(command)).toMatchObject({ entries: [] })
+    }
+  })
+})
