@@ -1,7 +1,7 @@
 import type { RouteName } from '../contract/routes.js'
 import { errorFor, OutcomeUnknownError, type Unfinished } from './errors.js'
 import { type Answer, type Call, type ClientOptions, type Failure, prepare } from './http.js'
-import type { CallOptions, Reply } from './types.js'
+import type { CallOptions, Refusal, Reply } from './types.js'
 
 /** A server that asks for more than this gets no retry: the caller is better placed to wait. */
 const LONGEST_WAIT_MS = 60_000
@@ -36,13 +36,21 @@ async function persist<T extends object>({ retries = 4 }: ClientOptions, attempt
 }
 
 /** A read's only refusal is that there is no such hold or order. */
-export async function find<R extends RouteName>(client: ClientOptions, call: Call<R>, options?: CallOptions) {
+export async function find<R extends RouteName>(
+  client: ClientOptions,
+  call: Call<R>,
+  options?: CallOptions,
+): Promise<Answer<R>> {
   const outcome = await persist<Answer<R>>(client, prepare(client, call), options?.signal)
   if (isFailure(outcome)) throw outcome.error
   return outcome
 }
 
-export async function get<R extends RouteName>(client: ClientOptions, call: Call<R>, options?: CallOptions) {
+export async function get<R extends RouteName>(
+  client: ClientOptions,
+  call: Call<R>,
+  options?: CallOptions,
+): Promise<Reply<R>> {
   const answer = await find(client, call, options)
   if (!answer.ok) throw errorFor(answer)
   return answer.reply
@@ -73,9 +81,9 @@ export function attemptAt<R extends RouteName, T extends object>(
   client: ClientOptions,
   call: Call<R>,
   present: (reply: Reply<R>, replayed: boolean) => T,
-) {
+): Attempt<T | Refusal> {
   const send = prepare(client, call)
-  return async (signal?: AbortSignal) => {
+  return async (signal) => {
     const outcome = await send(signal)
     return isFailure(outcome) || !outcome.ok ? outcome : present(outcome.reply, outcome.replayed)
   }

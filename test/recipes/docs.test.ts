@@ -31,9 +31,10 @@ test.each(programs)('$name runs, and its assertions hold', async ({ code, file }
   await import(file)
 })
 
-test('they compile under strict types', () => {
+test("they compile under strict types, and misuses of the client don't", () => {
   const compilerOptions = { noEmit: true, rootDir: '/', typeRoots: [join(ROOT, 'node_modules/@types')] }
-  const project = { extends: join(ROOT, 'tsconfig.json'), compilerOptions, include: ['*.mts'] }
+  const include = ['*.mts', join(ROOT, 'test/client/misuses.ts')]
+  const project = { extends: join(ROOT, 'tsconfig.json'), compilerOptions, include }
   writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify(project))
   const tsc = spawnSync(process.execPath, [join(ROOT, 'node_modules/typescript/bin/tsc'), '-p', folder], {
     encoding: 'utf8',
