@@ -1,11 +1,16 @@
 import { execFileSync } from 'node:child_process'
-import { chmodSync, writeFileSync } from 'node:fs'
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'esbuild'
 import { distPath, PACKAGE_ROOT } from '../dist.js'
 
 /** The package's exports, each with the folder of its `index.ts`. */
 const EXPORTS = { index: 'infra', client: 'shared/client', local: 'infra/local' }
+
+const { dependencies, peerDependencies } = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8'))
+
+/** The dependencies that CommonJS can't require, and so has to carry. */
+const ONLY_ES_MODULES = /^(@middy\/.*|jose|p-limit|rou3)$/
 
 /** ES modules and their declarations, file for file. */
 function compile(): void {
@@ -24,8 +29,7 @@ async function bundleCommonJs([name, folder]: [string, string]): Promise<void> {
     format: 'cjs',
     platform: 'node',
     target: 'node20',
-    // The other dependencies are bundled, because some come as ES modules only.
-    external: ['aws-cdk-lib', 'constructs', '@aws-sdk/*', '@aws-lambda-powertools/*', 'zod', 'esbuild'],
+    external: Object.keys({ ...dependencies, ...peerDependencies }).filter((each) => !ONLY_ES_MODULES.test(each)),
     banner: { js: "'use strict';const __moduleUrl=require('node:url').pathToFileURL(__filename).href;" },
     define: { 'import.meta.url': '__moduleUrl' },
   })
