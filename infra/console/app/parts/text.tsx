@@ -36,7 +36,7 @@ export const Facts = ({ facts }: { facts: readonly Fact[] }) => (
         <div key={name}>
           <dt>
             <bdi>{name}</bdi>
-          </dt>
+          </dt>{' '}
           <dd>
             <bdi>{value}</bdi>
           </dd>

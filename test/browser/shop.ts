@@ -1,0 +1,38 @@
+import { type LocalEarmark, startLocal } from '../../infra/local/index.js'
+import { unwrap } from '../../shared/client/index.js'
+
+export const OPENING = '2030-03-01T09:00:00.000Z'
+
+export async function startShop(): Promise<LocalEarmark> {
+  const local = await startLocal({
+    ledgers: {
+      usd: { unit: 'USD', exponent: 2, attributes: { membership: { blank: 'none' } } },
+      stock: { unit: 'item', exponent: 0 },
+    },
+  })
+  await local.clock.set(OPENING)
+  return local
+}
+
+/** A morning's trade, which leaves Ada with 856.00, of which 180.00 is held. */
+export async function trade(local: LocalEarmark): Promise<void> {
+  const shop = local.clientFor('checkout', ['earmark/admin'])
+  const ada = shop.wallet('usd', 'ada')
+  const order = { customer: 'ada', ledger: 'usd', total: 2400n, shipBy: '2030-03-08T09:00:00Z' }
+  const steps = [
+    () => ada.credit({ amount: 100000n, reason: 'Top-up by card' }),
+    () => shop.wallet('stock', 'kettle').credit({ amount: 40n }),
+    () => shop.orders.place('order-1041', { ...order, reserve: [{ ledger: 'stock', wallet: 'kettle', amount: 1n }] }),
+    () => shop.orders.approve('order-1041', { reason: 'One kettle' }),
+    () => shop.orders.ship('order-1041'),
+    () => ada.hold('hotel-77', { amount: 45000n, reason: 'Deposit for two nights' }),
+    () => ada.release('hotel-77', { reason: 'Booking cancelled' }),
+    () => ada.hold('parcels-12', { amount: 30000n, expiresIn: 86_400, reason: 'Two parcels' }),
+    () => ada.capture('parcels-12', { amount: 12000n, final: false, reason: 'First parcel' }),
+  ]
+  for (const step of steps) {
+    unwrap(await step())
+    await local.deliver()
+    await local.clock.advance(7 * 60_000)
+  }
+}

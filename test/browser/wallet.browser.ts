@@ -1,0 +1,185 @@
+import { afterAll, beforeAll, expect, test } from 'vitest'
+import type { LocalEarmark } from '../../infra/local/index.js'
+import { startShop, trade } from './shop.js'
+import { act, button, figuresOf, region, textOf, useBrowser } from './tab.js'
+
+const open = useBrowser()
+let local: LocalEarmark
+beforeAll(async () => {
+  local = await startShop()
+  await trade(local)
+})
+afterAll(() => local.stop())
+
+const urlOf = (id: string) => `${local.url}/console/wallets/usd/${encodeURIComponent(id)}`
+
+test('it shows the totals, the holds, the chart and the legs, and says why an amount is too much', async () => {
+  const page = await open(urlOf('ada'))
+  await figuresOf(page).toEqual(['856.00', '180.00', '0.00', '676.00'])
+  await textOf(region(page, 'Holds')).toMatch(
+    /parcels-12 active 300.00 captured 120.00 released 0.00 remaining 180.00 Deadline 2030-03-02 09:49:00 UTC .* By checkout Reason Two parcels/,
+  )
+  await textOf(page.locator('.u-value')).toBe('7 856.00 180.00 676.00')
+  await textOf(page.locator('.legs').first()).toBe('debit wallet:ada 120.00 credit settlement 120.00')
+  await button(page, 'All').click()
+  await textOf(region(page, 'Holds')).toContain('hotel-77 released')
+
+  const check = region(page, 'Can it spend this?')
+  for (const [typed, answer] of [
+    ['676', 'Yes. 0.00 USD would be left.'],
+    ['676.01', 'No, it is 0.01 USD short. The balance is 856.00 USD, but 180.00 USD is held.'],
+  ] as const) {
+    await check.getByLabel('Amount').fill(typed)
+    await page.keyboard.press('Enter')
+    await textOf(check.getByRole('status')).toBe(answer)
+  }
+})
+
+test('a blank wallet is found, credited, held, captured and released by keyboard alone', async () => {
+  const page = await open(`${local.url}/console`)
+  const { keyboard } = page
+  const use = async (name: string, ...texts: string[]) => {
+    const target = button(page, name).or(page.getByLabel(name, { exact: true }))
+    await target.waitFor()
+    for (let tabs = 0; (await target.and(page.locator(':focus')).count()) === 0; tabs++) {
+      expect(tabs).toBeLessThan(30)
+      await keyboard.press('Tab')
+    }
+    if (name !== 'Wallet id') await keyboard.press('Enter')
+    await keyboard.press('ControlOrMeta+a')
+    for (const text of texts) await keyboard.type(text)
+    await keyboard.press('Enter')
+  }
+
+  await use('Wallet id', 'auth0|a+b=c:d@e~f.js')
+  await textOf(page.getByRole('main')).toMatch(/auth0\|a\+b=c:d@e~f\.js .* This wallet is blank/)
+  await use('Credit', '976')
+  await figuresOf(page).toEqual(['976.00', '0.00', '0.00', '976.00'])
+  await use('Hold', '300')
+  await figuresOf(page).toEqual(['976.00', '300.00', '0.00', '676.00'])
+  await use('Capture', '120')
+  await figuresOf(page).toEqual(['856.00', '180.00', '0.00', '676.00'])
+  await use('Release')
+  await figuresOf(page).toEqual(['856.00', '0.00', '0.00', '856.00'])
+
+  await local.deliver()
+  await textOf(region(page, 'Events')).toContain('hold.released 180.00 USD')
+  expect((await local.client.wallet('usd', 'auth0|a+b=c:d@e~f.js').get()).balance).toBe(85600n)
+})
+
+test('a typed amount is read exactly, or refused with the reason', async () => {
+  const page = await open(urlOf('typist'))
+  const wallet = local.client.wallet('usd', 'typist')
+  for (const [typed, reason] of [
+    ['1,000', 'could have a decimal comma or a thousands comma'],
+    ['0.005', 'has more than 2 decimal places'],
+    ['1e3', 'is not an amount'],
+    ['-5', 'must be more than zero'],
+    ['1'.repeat(29), 'at most 30 digits'],
+  ] as const) {
+    const dialog = await act(page, 'Credit', { Amount: typed })
+    await textOf(dialog.getByRole('alert')).toContain(reason)
+    expect(await dialog.getByLabel('Amount').inputValue()).toBe(typed)
+    await button(dialog, 'Close').click()
+  }
+  for (const typed of ['1,000.50', '30,00', ' 7 ', `${'9'.repeat(28)}.99`]) {
+    await (await act(page, 'Credit', { Amount: typed })).waitFor({ state: 'detached' })
+  }
+  const amounts = (await wallet.entries().toArray()).map(({ amount }) => amount)
+  expect(amounts).toEqual([100050n, 3000n, 700n, 10n ** 30n - 1n])
+  await textOf(page.locator('.figures .available b')).toBe('10,000,000,000,000,000,000,000,001,037.49')
+})
+
+test('a credit whose reply is lost, and is sent again, is applied once', async () => {
+  const page = await open(urlOf('unlucky'))
+  await page.route('**/credit', (route) => route.fetch().then(() => route.abort()))
+  const dialog = await act(page, 'Credit', { Amount: '5' })
+  await textOf(dialog.getByRole('alert')).toContain('may or may not have been applied')
+  await page.unrouteAll()
+  await button(dialog, 'Credit').click()
+  await figuresOf(page).toEqual(['5.00', '0.00', '0.00', '5.00'])
+})
+
+test("users' text stays text", async () => {
+  const text = '<img src=x onerror=alert(1)></td><b>&amp;'
+  const notes = { reason: text, metadata: { [text]: text } }
+  const client = local.clientFor(text, ['earmark/admin'])
+  const wallet = client.wallet('usd', 'writer')
+  await wallet.update({ attributes: { membership: text }, creditLimit: 100n })
+  await wallet.hold('h', { amount: 1n, ...notes })
+  await client.orders.place('w', {
+    customer: 'writer',
+    ledger: 'usd',
+    total: 1n,
+    shipBy: '2031-01-01T00:00:00Z',
+    ...notes,
+  })
+  await local.publish({ source: 'elsewhere', detailType: text, detail: { wallet: null, id: 'w' } })
+
+  const page = await open(urlOf('writer'))
+  await textOf(region(page, 'Holds')).toContain(`By ${text} Reason ${text} metadata.${text} ${text}`)
+  await textOf(region(page, 'History')).toContain(`membership ${text}`)
+  expect(await page.locator('main img').count()).toBe(0)
+  for (const path of ['orders/w', `wallets/${encodeURIComponent(text)}/a`, `wallets/usd/${encodeURIComponent(text)}`]) {
+    await page.goto(`${local.url}/console/${path}`)
+    await textOf(page.getByRole('main')).toContain(text)
+    expect(await page.locator('main img').count()).toBe(0)
+  }
+})
+
+test('a long history is paged, and charted from a sample', async () => {
+  const credit = { op: 'credit', ledger: 'usd', wallet: 'busy', amount: 100n } as const
+  for (let batch = 0; batch < 3; batch++) await local.client.batch(Array(100).fill(credit))
+  const limits: number[] = []
+  const page = await open(urlOf('busy'), {}, (tab) =>
+    tab.on('request', (request) => {
+      const { pathname, searchParams } = new URL(request.url())
+      if (pathname.endsWith('/entries')) limits.push(Number(searchParams.get('limit')))
+    }),
+  )
+  await textOf(region(page, 'Over time')).toContain('at 39 of 300 entries')
+  expect(limits.reduce((sum, limit) => sum + limit)).toBe(39 + 20)
+
+  const firstSeq = textOf(page.locator('.seq').first())
+  await firstSeq.toBe('300')
+  await button(page, 'Older').click()
+  await firstSeq.toBe('280')
+  await button(page, 'Newer').click()
+  await firstSeq.toBe('300')
+})
+
+test('it says that it is loading, then that it failed, and can try again', async () => {
+  let answer = () => {}
+  const held = new Promise<void>((resolve) => {
+    answer = resolve
+  })
+  const page = await open(urlOf('ada'), {}, (tab) =>
+    tab.route('**/v1/ledgers/usd/wallets/ada', (route) =>
+      held.then(() => route.fulfill({ status: 503, json: { message: 'Service Unavailable' } })),
+    ),
+  )
+  await textOf(page.getByRole('main')).toMatch(/ada .*Loading…/)
+  answer()
+  await textOf(page.getByRole('alert')).toContain('Service Unavailable')
+  await page.unrouteAll()
+  await button(page, 'Try again').click()
+  await figuresOf(page).toEqual(['856.00', '180.00', '0.00', '676.00'])
+})
+
+test('no page is wider than a small phone, with the longest ids and amounts', async () => {
+  const id = 'W'.repeat(128)
+  const total = 10n ** 30n - 1n
+  await local.client.wallet('usd', id).credit({ amount: total, reason: 'W'.repeat(200) })
+  await local.client.orders.place(id, { customer: id, ledger: 'usd', total, shipBy: '2031-01-01T00:00:00Z' })
+  await local.client.orders.approve(id)
+  await local.deliver()
+
+  const page = await open(local.url, { viewport: { width: 320, height: 640 }, colorScheme: 'dark' })
+  for (const path of ['', '/lab#deadline', `/orders/${id}`, `/wallets/usd/${id}?hold=${id}`]) {
+    await page.goto(`${local.url}/console${path}`)
+    await page.locator('h1').waitFor()
+    await textOf(page.getByRole('main')).not.toContain('Loading…')
+    expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(320)
+  }
+  expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe('rgb(17, 20, 26)')
+})
