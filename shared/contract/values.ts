@@ -57,7 +57,7 @@ export const time = z.pipe(
   z.string().check(
     z.refine(
       (text) => parseTime(text) <= LAST_TIME,
-      'must be a real RFC 3339 time with Z or an offset, such as "2030-01-31T09:00:00Z"',
+      'must be a real RFC 3339 time with seconds and with Z or an offset written +01:00, such as "2030-01-31T09:00:00Z"',
     ),
     z.meta({ format: 'date-time' }),
   ),
@@ -65,8 +65,10 @@ export const time = z.pipe(
 )
 
 export const wholeNumber = (least: number, most: number) => {
-  const error = `must be a whole number from ${least} to ${most}`
-  return z.int(error).check(z.gte(least, error), z.lte(most, error))
+  const rule = `must be a whole number from ${least} to ${most}`
+  // Amounts are strings, so callers quote other numbers too.
+  const error = ({ input }: { input?: unknown }) => (typeof input === 'string' ? `${rule}, without quotes` : rule)
+  return z.int({ error }).check(z.gte(least, rule), z.lte(most, rule))
 }
 
 /** Counts characters as people do, not UTF-16 units. */

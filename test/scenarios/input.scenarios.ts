@@ -93,6 +93,7 @@ describe('input', () => {
     ]) {
       await invalid(ada.hold('bad', '1', { expiresAt }), 'expiresAt')
     }
+    await invalid(ada.hold('bad', '1', { expiresAt: '2031-01-01T00:00:00+0100' }), 'expiresAt', /written \+01:00/)
     await refused(ada.hold('bad', '1', { expiresAt: '0000-01-01T00:00:00+01:00' }), '422 DEADLINE_PASSED')
   })
 
@@ -122,7 +123,7 @@ describe('input', () => {
     await invalid(ada.update({ balance: '5' }), 'balance')
     await invalid(ada.capture('h', '1', { final: undefined }), 'final', /required/)
     await invalid(ada.settle('h', { amount: '1' }), 'amount')
-    await invalid(ada.settle('h', { expectedVersion: '1' }), 'expectedVersion')
+    await invalid(ada.settle('h', { expectedVersion: '1' }), 'expectedVersion', /without quotes/)
     await invalid(ada.hold('h', '1', { bookedOn: '2030-03-15' }), 'bookedOn')
     await invalid(ada.adjust('h', { expiresAt: at(1), expiresIn: 1 }), 'expiresIn')
     await invalid(earmark.order().approve(JSON.parse('{"__proto__":{}}')), '__proto__')
