@@ -2,11 +2,12 @@ import type { APIGatewayProxyEventV2WithJWTAuthorizer } from 'aws-lambda'
 import type * as z from 'zod/mini'
 import type { Config } from '../../shared/contract/config.js'
 import { LIMITS } from '../../shared/contract/limits.js'
-import { parse } from '../../shared/contract/parse.js'
+import { clip, parse } from '../../shared/contract/parse.js'
 import { id, isObject } from '../../shared/contract/values.js'
 import type { Execution } from '../../shared/service/execute.js'
 import { invalid, refuse } from '../../shared/wallets/refusal.js'
 import type { Caller } from './access.js'
+import { repeatedName } from './repeated-name.js'
 import { must, Refused, type Reply } from './reply.js'
 
 export type ApiEvent = APIGatewayProxyEventV2WithJWTAuthorizer
@@ -33,12 +34,16 @@ const decoder = new TextDecoder('utf-8', { fatal: true })
 
 export function parseBody(bytes: Uint8Array): Record<string, unknown> {
   if (bytes.length > LIMITS.bodyBytes) throw new Refused(tooLarge())
+  let text: string
   let body: unknown
   try {
-    body = JSON.parse(decoder.decode(bytes).trim() || '{}')
+    text = decoder.decode(bytes).trim() || '{}'
+    body = JSON.parse(text)
   } catch (error) {
     throw new Refused(invalid('body', `is not JSON in UTF-8: ${(error as Error).message}`))
   }
+  const repeated = repeatedName(text)
+  if (repeated !== undefined) throw new Refused(invalid(clip(repeated), 'is given twice'))
   return isObject(body) ? body : must<never>(invalid('body', 'must be a JSON object'))
 }
 

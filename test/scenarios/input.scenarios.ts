@@ -131,6 +131,16 @@ describe('input', () => {
     expect((await ada.read()).version).toBe(1)
   })
 
+  once('a name given twice is refused, since either value could be the one meant', async (earmark) => {
+    const ada = earmark.wallet()
+    const credit = (body: string) => earmark.post(`${ada.path}/credit`, body, 'k')
+    await invalid(credit('{"amount":"1","metadata":{},"amount" :"1000"}'), 'amount', /twice/)
+    await invalid(credit('{"amount":"1","\\u0061mount":"1000"}'), 'amount', /twice/)
+    await invalid(credit('{"amount":"1","metadata":{"a":"1","a":"2"}}'), 'a', /twice/)
+    const alike = { metadata: { amount: 'amount', reason: '}\\' }, reason: '","amount":{', amount: '7' }
+    expect((await ok(credit(JSON.stringify(alike)))).wallet).toMatchObject({ balance: '7', version: 1 })
+  })
+
   once('a body is JSON in UTF-8 whatever its content type, and an empty one is {}', async (earmark) => {
     const ada = earmark.wallet()
     const patch = (body: unknown, type = 'application/json') =>
