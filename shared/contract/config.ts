@@ -73,7 +73,11 @@ const PATTERN_FIELDS = 'source detail-type detail account region resources id ti
 
 export const holdsToken = (value: unknown): boolean => /[$#]\{Token\[/.test(JSON.stringify(value) ?? '')
 
-const filled = z.string().check(z.minLength(1, 'must not be empty'))
+// A stray space would be stored for good in a unit, and would match nothing in an audience or a source.
+const filled = z.string().check(
+  z.minLength(1, 'must not be empty'),
+  z.refine((value) => value === value.trim(), 'must not start or end with a space'),
+)
 const name = z
   .string()
   .check(z.regex(/^[A-Za-z][\w-]{0,63}$/, 'must be a letter followed by up to 63 letters, digits, _ or -'))

@@ -17,6 +17,8 @@ test.each([
     { ledgers: { usd: { ...usd, attributes: { tier: { values: ['gold'], blank: 'tin' } } } } },
     'the blank of ledgers.usd',
   ],
+  [{ ledgers: { usd: { ...usd, unit: 'USD ' } } }, 'ledgers.usd.unit must not start or end with a space'],
+  [{ auth: { issuer: 'https://id.shop.example', audience: ' funds' } }, 'auth.audience must not start or end'],
   [{ ephemerel: true }, 'ephemerel is not a known field'],
   [{ ephemeral: 'false' }, 'ephemeral must be true or false'],
   [{ bus: 'shop ' }, "bus must be an event bus's name or ARN"],
