@@ -54,7 +54,7 @@ export const exportCommand = verb('export', 'Write the journal to standard outpu
   .option('--through <day>', 'the last booking day', parseDay)
   .option('--ledger <name>', 'only this ledger')
   .addOption(new Option('--format <format>', 'CSV or JSON Lines').choices(['csv', 'jsonl']).default('csv'))
-  .addOption(new Option('--json', 'the same as --format jsonl').implies({ format: 'jsonl' }).conflicts('format'))
+  .addOption(new Option('--json', 'the same as --format jsonl').conflicts('format'))
   .option('--manifest <file>', "also write each wallet's last seq and counts to this new file")
   .option('--bom', 'start the CSV with a byte-order mark, by which Excel knows UTF-8')
   .addOption(tableOption())

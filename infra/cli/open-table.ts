@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8'
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb'
 import { Patience, systemClock } from '../../shared/store/patience.js'
 import type { Session } from '../../shared/store/session.js'
@@ -9,6 +10,9 @@ import { connect, requestHandler } from './aws.js'
 import { CliError, EXIT } from './errors.js'
 import { callLocal } from './http.js'
 import { deploymentOf, type Target } from './target.js'
+
+// On a large machine V8 lets garbage reach three times what is in use, and a scan makes little else.
+setFlagsFromString('--heap-growing-percent=40')
 
 /** How long calls may go on failing: briefly if none has ever worked, and longer through a throttle or an outage. */
 const FIRST_CALL_MS = 3000

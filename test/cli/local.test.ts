@@ -171,6 +171,7 @@ describe('export', () => {
       'booked_on,ledger,wallet,seq,journal_seq,type,account,side,amount,amount_minor,unit,at,actor,ref,order,counterparty,key,reason,metadata,last_seq,last_journal_seq',
     )
     expect(rows).toHaveLength(6)
+    expect(await succeeds(verb('export', '--bom'))).toMatch(/^\uFEFF"booked_on"/)
     expect(rows).toContain(
       '"2030-03-15","usd","ada",3,2,"hold.captured","wallet:ada","debit",-220.00,-22000,"USD","2030-03-15T12:00:00.000Z","tester","room",,,"k2",,,3,2',
     )

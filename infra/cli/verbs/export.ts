@@ -15,6 +15,7 @@ export interface ExportFlags extends TargetFlags {
   format: keyof typeof FORMATS
   manifest?: string
   bom?: boolean
+  json?: boolean
 }
 
 const CHUNK_LENGTH = 64 * 1024
@@ -46,10 +47,10 @@ export async function exportJournal(flags: ExportFlags): Promise<void> {
   if (through !== undefined && from > through) {
     throw new CliError(`--from ${from} is after --through ${through}. Swap them.`, EXIT.usage)
   }
-  const format: Format = FORMATS[flags.format]
+  const format: Format = FORMATS[flags.json ? 'jsonl' : flags.format]
   const session = await openTable(findTarget(flags), flags.table)
   const file = flags.manifest === undefined ? undefined : await createFile(flags.manifest)
-  const journal = buffered(write, (flags.bom && flags.format === 'csv' ? '\uFEFF' : '') + format.journalHeader)
+  const journal = buffered(write, (flags.bom && format === FORMATS.csv ? '\uFEFF' : '') + format.journalHeader)
   const manifest = buffered((text) => file?.appendFile(text), format.manifestHeader)
 
   const ledgers = new Set<string>()
