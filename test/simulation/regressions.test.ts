@@ -120,3 +120,18 @@ test("a period's time doesn't go back when a slower clock closes the next day", 
 
     expect((await close('2027-03-02')).body).toMatchObject({ updatedAt: first.body.updatedAt })
   }))
+
+test('a known exception: a command counts a hold that lapses before its row shows, and no longer', () =>
+  play(
+    async (scene) => {
+      await scene.do('credit', { amount: '9' })
+      await scene.halfVisible(/^open#/, () => scene.do('hold', { ref: 'h', amount: '4', expiresAt: scene.in(300) }))
+      await scene.wait(300)
+      expect((await scene.do('debit', { amount: '9' })).body.code).toBe('INSUFFICIENT_FUNDS')
+
+      await scene.do('credit', { amount: '1' })
+      await scene.wait(1000)
+      expect((await scene.do('debit', { amount: '10' })).body.wallet.balance).toBe('0')
+    },
+    { inlineRoom: 0 },
+  ))

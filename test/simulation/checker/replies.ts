@@ -14,8 +14,12 @@ export function momentOf(history: History, call: Call, job: Job, accepts, { from
   // A later time only calls for more to be recorded first, unless the reply itself says what time it was.
   const now = said >= earliest && said <= latest ? said : earliest
   const replies = []
-  for (const moment of history.moments(call, scopeOf(history.books.at(), job.intent), from)) {
+  const scope = scopeOf(history.books.at(), job.intent)
+  // An answer that rests on an order alone is a read of that order, whatever has since happened in its wallets.
+  const ofOrder = job.intent.id === undefined ? [] : history.moments(call, scope.slice(0, 1), from)
+  for (const moment of [...history.moments(call, scope, from), ...ofOrder]) {
     const reply = perform(moment, job, now)
+    if (moment.consulted.length > 0 && ofOrder.includes(moment)) continue
     const lapsed = history.unrecorded(call, moment, now)
     if (moment.writes.size === 0 && !lapsed && accepts(reply)) return { step: moment.step, reply }
     replies.push(lapsed ? `first record that ${lapsed} lapsed` : (reply.body.code ?? reply))

@@ -108,11 +108,11 @@ export function runCommand(moment: Moment, command, by): Reply {
   const amount = Number(command.amount ?? 0)
   let change = ref ? undefined : onWallet(wallet, command, amount)
   if (ref) change = hold ? onHold(wallet, hold, command, amount, by) : onUnknownHold(wallet, command, amount, by)
+  if (change?.other && bookedOn <= moment.get(periodName(ledger))?.closedThrough) change = no(422, 'PERIOD_CLOSED')
 
   const isShort = change?.debt > 0 || ['INSUFFICIENT_FUNDS', 'LIMIT_IN_USE'].includes(change?.body?.code)
   moment.consulted.push({ wallet, ref, isShort })
   if (change?.body) return change
-  if (change?.other && bookedOn <= moment.get(periodName(ledger))?.closedThrough) return no(422, 'PERIOD_CLOSED')
 
   const entry = change && enter(moment, wallet, change, { ...by, key, reason, bookedOn })
   if (op === 'transfer') {
