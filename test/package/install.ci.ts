@@ -10,7 +10,7 @@ import { announcement } from '../infra/tools.js'
 const INSTALL_MS = 900_000
 
 const scratch = mkdtempSync(join(tmpdir(), 'earmark-package-'))
-afterAll(() => rmSync(scratch, { recursive: true }))
+afterAll(() => rmSync(scratch, { recursive: true }), INSTALL_MS)
 
 // As in a user's shell: nothing that `npm run` or vitest added leads back to this checkout's node_modules.
 const env = Object.fromEntries(
