@@ -7,16 +7,9 @@ import { asOpen, type OpenHold, rowKey } from '../store/open-holds.js'
 import type { Hold } from '../wallets/hold.js'
 import type { Context } from './context.js'
 import type { HoldState } from './entry-rules.js'
+import { type Followed, FollowedHolds } from './followed.js'
 import { checkOwner } from './orders.js'
 import { differences, type FindingCode, subjectOf } from './report.js'
-
-/** A hold as its latest entry left it, less its notes, which can be large. */
-interface Followed extends HoldState {
-  readonly ref: string
-  readonly expiresAt: number | undefined
-  readonly seq: number
-  readonly fingerprint: string
-}
 
 const HOLDS_AT_ONCE = 1000
 
@@ -27,7 +20,7 @@ const rowOf = (hold: Followed): OpenHold => asOpen(hold as HoldState as Hold)
  * It forgets a hold once that is closed and checked, so it grows only with the holds that were open at one time.
  */
 export class HoldBook {
-  readonly #holds = new Map<string, Followed>()
+  readonly #holds = new FollowedHolds()
   readonly #closed = new Set<string>()
 
   constructor(
@@ -37,23 +30,9 @@ export class HoldBook {
 
   /** Gives the hold's state before this entry, if it has one. */
   follow(hold: Hold, seq: number): HoldState | undefined {
-    const { ref, status, amount, captured, released, overage, refunded, version, expiresAt } = hold
-    const before = this.#holds.get(ref)
-    const print = fingerprint(hold)
-    this.#holds.set(ref, {
-      ref,
-      status,
-      amount,
-      captured,
-      released,
-      overage,
-      refunded,
-      version,
-      expiresAt,
-      seq,
-      fingerprint: print,
-    })
-    if (status !== 'active') this.#closed.add(ref)
+    const before = this.#holds.get(hold.ref)
+    this.#holds.set(hold, seq)
+    if (hold.status !== 'active') this.#closed.add(hold.ref)
     return before
   }
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 
 /** Sorts fields, and gives each object as a list of pairs, since a caller's names may be `__proto__` or `toJSON`. */
 function canonical(value: unknown): unknown {
@@ -10,7 +10,4 @@ function canonical(value: unknown): unknown {
 
 /** The same for two parsed requests that ask the same. Keys and orders store it, so it must never change. */
 export const fingerprint = (request: object): string =>
-  createHash('sha256')
-    .update(JSON.stringify(canonical(request)))
-    .digest('base64url')
-    .slice(0, 22)
+  hash('sha256', JSON.stringify(canonical(request)), 'base64url').slice(0, 22)

@@ -1,0 +1,51 @@
+import { fingerprint } from '../service/fingerprint.js'
+import type { Hold, HoldStatus } from '../wallets/hold.js'
+import type { HoldState } from './entry-rules.js'
+
+/** A hold as its latest entry left it, less its notes, which can be large. */
+export interface Followed extends HoldState {
+  readonly ref: string
+  readonly expiresAt: number | undefined
+  readonly seq: number
+  readonly fingerprint: string
+}
+
+type Packed = [HoldStatus, string, string, string, string, string, string, string, string, string]
+
+/** Keeps each hold as one short string, far smaller than an object, since a wallet can have very many open. */
+export class FollowedHolds {
+  readonly #packed = new Map<string, string>()
+
+  set(hold: Hold, seq: number): void {
+    const { status, amount, captured, released, overage, refunded, version, expiresAt } = hold
+    const fields = [status, amount, captured, released, overage, refunded, version, expiresAt, seq, fingerprint(hold)]
+    this.#packed.set(hold.ref, fields.join())
+  }
+
+  get(ref: string): Followed | undefined {
+    const fields = this.#packed.get(ref)?.split(',') as Packed | undefined
+    if (!fields) return undefined
+    const [status, amount, captured, released, overage, refunded, version, expiresAt, seq, fingerprint] = fields
+    return {
+      ref,
+      status,
+      amount: BigInt(amount),
+      captured: BigInt(captured),
+      released: BigInt(released),
+      overage: BigInt(overage),
+      refunded: BigInt(refunded),
+      version: Number(version),
+      expiresAt: expiresAt === '' ? undefined : Number(expiresAt),
+      seq: Number(seq),
+      fingerprint,
+    }
+  }
+
+  delete(ref: string): void {
+    this.#packed.delete(ref)
+  }
+
+  *values(): Generator<Followed> {
+    for (const ref of this.#packed.keys()) yield this.get(ref) as Followed
+  }
+}
