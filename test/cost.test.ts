@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { beforeAll, describe, expect, test } from 'vitest'
-import { creditOf, FAR, holdIn, queueEvent, times, walletPath } from './bench/requests.js'
+import { command, creditOf, FAR, holdIn, PLENTY, queueEvent, times, walletPath } from './bench/requests.js'
 import { createRig } from './bench/rig.js'
 
 let rig
@@ -116,4 +116,35 @@ test('a search by time reads a few entries, not the history', async () => {
   const { result, readUnits } = await rig.measure(() => rig.ok('GET', `${path}/entries?from=${from}`))
   expect(result.data.map(({ seq }) => seq)).toEqual([1002])
   expect(readUnits).toBeLessThan(50)
+})
+
+test('the journal leaps over long runs of holds, in either order, and misses nothing', async () => {
+  const wallet = randomUUID()
+  const holds = (count) => times(count, () => holdIn(wallet))
+  const limit = command('update', wallet, { creditLimit: PLENTY })
+  const credit = () => creditOf(wallet)
+  await rig.setup.batch([
+    limit,
+    ...holds(249),
+    credit(),
+    ...holds(200),
+    credit(),
+    credit(),
+    ...holds(1500),
+    credit(),
+    ...holds(201),
+  ])
+  const path = `${walletPath(wallet)}/entries`
+  const seqs = [251, 452, 453, 1954]
+  for (const [order, expected] of [
+    ['asc', seqs],
+    ['desc', seqs.toReversed()],
+  ]) {
+    const page = await rig.setup.ok('GET', `${path}?journal=true&order=${order}`)
+    expect(page).toMatchObject({ data: expected.map((seq) => ({ seq })), next: null })
+  }
+
+  const unitsFor = async (query) => (await rig.measure(() => rig.ok('GET', `${path}?after=453&${query}`))).readUnits
+  // It covers 1,702 entries for less than it costs to read 1,000.
+  expect(await unitsFor('journal=true')).toBeLessThan(await unitsFor('limit=1000'))
 })

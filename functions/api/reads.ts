@@ -8,6 +8,7 @@ import {
 } from '../../shared/contract/present.js'
 import { iso } from '../../shared/contract/problems.js'
 import { QUERIES } from '../../shared/contract/queries.js'
+import { entries } from '../../shared/service/entries.js'
 import * as queries from '../../shared/service/queries.js'
 import { refuse } from '../../shared/wallets/refusal.js'
 import { forbidden } from './access.js'
@@ -95,7 +96,7 @@ export const listEntries: Endpoint = async (request) => {
   const filter = { descending: order === 'desc', afterSeq: after, from, until, journalOnly: journal === 'true' }
   return page(request, paging, {
     variant: order,
-    rows: (wanted) => queries.entries(request.session, id, filter, wanted),
+    rows: (wanted) => entries(request.session, id, filter, wanted),
     present: (entry) => view.entry(presentEntry(entry)),
   })
 }

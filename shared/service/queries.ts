@@ -1,11 +1,8 @@
 import { LIMITS } from '../contract/limits.js'
 import type { Order } from '../orders/order.js'
-import { countBefore, entriesOf } from '../store/history.js'
 import { holdsOf, ordersOf, readHold, walletsOf } from '../store/listings.js'
 import { observeHolds } from '../store/observe.js'
-import { TornRead } from '../store/patience.js'
 import type { Session } from '../store/session.js'
-import type { Entry } from '../wallets/entry.js'
 import { type Hold, holdAsOf, remaining } from '../wallets/hold.js'
 import type { Wallet, WalletId } from '../wallets/wallet.js'
 
@@ -55,7 +52,7 @@ export async function* wallets(session: Session, ledger: string, page: PageWante
 }
 
 /** How many rows a filtered page passes over before it ends early, so that its cost has a bound. */
-const MOST_SKIPPED = 5000
+export const MOST_SKIPPED = 5000
 
 export async function* orders(
   session: Session,
@@ -66,46 +63,5 @@ export async function* orders(
   for await (const { position, order } of ordersOf(session, customer, paging(page))) {
     if (isVisible(order)) yield { position, value: order }
     else if (++skipped >= MOST_SKIPPED) return yield { position }
-  }
-}
-
-export interface EntryFilter {
-  readonly descending: boolean
-  readonly afterSeq?: number
-  readonly from?: number
-  readonly until?: number
-  readonly journalOnly: boolean
-}
-
-export async function* entries(
-  session: Session,
-  id: WalletId,
-  filter: EntryFilter,
-  page: PageWanted,
-): AsyncGenerator<Row<Entry>> {
-  const { descending, afterSeq = 0, from, until, journalOnly } = filter
-  // A position is the seq before the next one to give. Only the near end of the times needs a search.
-  let position = page.after === undefined ? undefined : Number(page.after)
-  if (!descending) position ??= from === undefined ? 0 : await countBefore(session, id, from)
-  else if (until !== undefined) position ??= (await countBefore(session, id, until + 1)) + 1
-
-  const first = Math.max(afterSeq, descending ? 0 : (position ?? 0)) + 1
-  const last = descending && position !== undefined ? position - 1 : undefined
-  const pageSize = journalOnly ? Math.max(page.limit + 1, 500) : page.limit + 1
-  let skipped = 0
-  try {
-    for await (const entry of entriesOf(session, id, { first, last, descending, pageSize })) {
-      const { at, version } = entry.wallet
-      const isEarly = from !== undefined && at < from
-      const isLate = until !== undefined && at > until
-      if (descending ? isEarly : isLate) return
-      position = version
-      if (!isEarly && !isLate && (entry.legs || !journalOnly)) yield { position: `${position}`, value: entry }
-      else if (++skipped >= MOST_SKIPPED) return yield { position: `${position}` }
-    }
-  } catch (error) {
-    // The page ends at the gap, and the next one starts there.
-    if (!(error instanceof TornRead) || position === undefined) throw error
-    yield { position: `${position}` }
   }
 }

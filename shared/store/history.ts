@@ -1,5 +1,5 @@
 import type { Entry } from '../wallets/entry.js'
-import type { WalletId } from '../wallets/wallet.js'
+import type { Wallet, WalletId } from '../wallets/wallet.js'
 import { ENTRY, WALLET } from './items.js'
 import { entryKey, partition, sortable, walletKey } from './keys.js'
 import { TornRead } from './patience.js'
@@ -46,10 +46,17 @@ export async function* entriesOf(session: Session, id: WalletId, span: Span): As
 
 const PROBES = 16
 
-/** How many entries are earlier than `time`. Times never go back within a wallet, so this is a search, 16 ways a call. */
-export async function countBefore(session: Session, id: WalletId, time: number): Promise<number> {
+/**
+ * How many entries leave the wallet in a state that `isEarlier`. That must be a test of something that never goes
+ * back, such as its time or a counter, for this is a search, 16 ways a call.
+ */
+export async function countEarlier(
+  session: Session,
+  id: WalletId,
+  isEarlier: (state: Wallet) => boolean,
+): Promise<number> {
   const wallet = (await session.get(WALLET, walletKey(id)))?.wallet
-  if (!wallet || wallet.at < time) return wallet?.version ?? 0
+  if (!wallet || isEarlier(wallet)) return wallet?.version ?? 0
 
   let earlier = 0
   let notEarlier = wallet.version
@@ -59,7 +66,7 @@ export async function countBefore(session: Session, id: WalletId, time: number):
     for (let seq = earlier + step; seq < notEarlier; seq += step) keys.push(entryKey(id, seq))
     for (const entry of await session.getEach(ENTRY, keys)) {
       if (!entry) throw new TornRead('An entry is not visible yet')
-      if (entry.wallet.at < time) earlier = entry.wallet.version
+      if (isEarlier(entry.wallet)) earlier = entry.wallet.version
       else notEarlier = Math.min(notEarlier, entry.wallet.version)
     }
   }

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto'
+import { randomUUID } from 'node:crypto'
 import { commit } from './commit.js'
 import { extendTrail, versionOf } from './envelope.js'
 import type { Codec } from './items.js'
@@ -35,6 +35,9 @@ export interface Savepoint {
   dropWrites(): void
   dropAll(): void
 }
+
+/** Short, since every item carries it. A UUID's bytes are drawn in bulk, which `randomBytes` are not. */
+const commitId = () => Buffer.from(randomUUID().replaceAll('-', ''), 'hex').toString('base64url', 0, 12)
 
 /** Collects reads and writes, and commits the writes on condition that nothing read has changed. */
 export class Transaction {
@@ -129,7 +132,7 @@ export class Transaction {
 
   async #commit(): Promise<Conclusion> {
     const { session } = this
-    const id = randomBytes(12).toString('base64url')
+    const id = commitId()
     const writes: Write[] = this.#onlyRead().map(({ key, item }) => ({ key, expect: versionOf(item) }))
     for (const [name, { key, codec, value }] of this.#staged) {
       const kind = kindOf(key)
