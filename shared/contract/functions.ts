@@ -7,7 +7,7 @@ export const FUNCTIONS = {
   receivers: { timeoutSeconds: 30, memoryMb: 512, batchSize: 100, maxReceiveCount: 10 },
   'publish-events': { timeoutSeconds: 30, memoryMb: 512, batchSize: 100 },
   // Under the schedule's minute, so that runs don't overlap.
-  'expire-overdue': { timeoutSeconds: 58, memoryMb: 1024 },
+  'expire-overdue': { timeoutSeconds: 58, memoryMb: 1769 },
 } as const
 
 export type FunctionName = keyof typeof FUNCTIONS
