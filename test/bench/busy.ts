@@ -40,8 +40,8 @@ async function load(rig, instances, next, seconds = SECONDS) {
 
 const statusOf = (send) => async () => [(await send()).status]
 
-export async function earmarkSingles(kind, instances, seed) {
-  const rig = await createRig(seed)
+async function earmarkSingles(kind, instances) {
+  const rig = await createRig()
   await rig.setup.batch([creditOf('busy', { ledger: 'stock' })])
   const hold = () =>
     statusOf(() => rig.send('PUT', `${walletPath('busy', 'stock')}/holds/${randomUUID()}`, { amount: '1' }))
@@ -57,9 +57,9 @@ export async function earmarkSingles(kind, instances, seed) {
   return result
 }
 
-export async function recipeSingles(kind, instances, seed, backOff) {
-  const rig = await createRig(seed)
-  const recipe = await createRecipe(rig, backOff)
+async function recipeSingles(kind, instances) {
+  const rig = await createRig()
+  const recipe = await createRecipe(rig)
   await recipe.fund('busy')
   const hold = () =>
     statusOf(() => recipe.command({ op: 'hold', wallet: 'busy', ref: randomUUID(), amount: 1, key: randomUUID() }))
@@ -77,7 +77,7 @@ export async function recipeSingles(kind, instances, seed, backOff) {
   return result
 }
 
-export async function inBulk(way, instances, size = 100) {
+async function inBulk(way, instances, size = 100) {
   const rig = await createRig()
   await rig.setup.batch([creditOf('busy')])
   const holds = () => times(size, () => holdIn('busy'))

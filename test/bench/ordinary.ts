@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { db } from '../../infra/local/dynalite.js'
 import { createRecipe } from './recipe.js'
 import { printTable } from './report.js'
 import { creditOf, FAR, queueEvent, times, walletPath } from './requests.js'
@@ -54,10 +55,24 @@ async function orderLife(rig, customer) {
     ship: () => rig.ok('POST', `/v1/orders/${id}/ship`),
     'settle, by event': () => rig.receive(queueEvent('SettleOnShipped', [{ id }])),
   }
+  const stored = new Map()
+  rig.engine.onCommit = (changes) => {
+    for (const { item } of changes) stored.set(item.pk.S + item.sk.S, db.itemSize(item))
+  }
   const rows = []
   for (const [Step, step] of Object.entries(steps)) {
-    const { roundTrips, writeUnits, readUnits } = await rig.measure(step)
-    rows.push({ Step, 'Round trips': roundTrips, 'Write units': writeUnits, 'Read units': readUnits })
+    const { roundTrips, writeUnits, readUnits, ms } = await rig.measure(step)
+    rows.push({
+      Step,
+      'Round trips': roundTrips,
+      'Write units': writeUnits,
+      'Read units': readUnits,
+      'Modelled ms': ms,
+    })
   }
-  printTable('One order, from placed to settled', rows)
+  const kept = [...stored].filter(([key]) => !key.startsWith('wallet#')).map(([, bytes]) => bytes)
+  printTable(
+    `One order, from placed to settled, which leaves ${kept.length} items of ${kept.reduce((a, b) => a + b)} bytes`,
+    rows,
+  )
 }

@@ -11,6 +11,9 @@ import { inProcess } from '../../infra/local/sdk.js'
 // What teams write today: Powertools' idempotency record before and after, a read, and a versioned transaction of
 // wallet, hold and entry, with jittered back-off. It gets Earmark's deadline and Earmark's spread of partition keys.
 
+/** A short cap favours the recipe: at 500 ms both its rate and its p99 are worse. */
+const LONGEST_PAUSE_MS = 200
+
 const walletKey = (id) => ({ pk: `W#${id}`, sk: '-' })
 const holdKey = (id, ref) => ({ pk: `H#${id}`, sk: ref })
 const orderKey = (id) => ({ pk: `O#${id}`, sk: '-' })
@@ -31,7 +34,7 @@ function posting(wallet, { op, ref, amount }, hold) {
   return writes
 }
 
-export async function createRecipe({ engine, model, time }, { step = 20, longest = 500 } = {}) {
+export async function createRecipe({ engine, model, time }) {
   const records = db.create({ createTableMs: 0 })
   await act(records, 'CreateTable', {
     TableName: 'idempotency',
@@ -70,7 +73,7 @@ export async function createRecipe({ engine, model, time }, { step = 20, longest
             return { status: 200 }
           } catch (error) {
             if (error.name !== 'TransactionCanceledException') throw error
-            await time.sleep(time.random() * Math.min(longest, step * 2 ** failures))
+            await time.sleep(time.random() * Math.min(LONGEST_PAUSE_MS, 20 * 2 ** failures))
           }
         }
         throw Object.assign(new Error('Out of time'), { status: 503 })

@@ -14,10 +14,10 @@ import { apiEvent, CONFIG } from './requests.js'
 import { VirtualTime } from './virtual-time.js'
 
 /** Earmark's real handlers and the real SDK, over a metered model of DynamoDB in virtual time. */
-export async function createRig(seed = 1) {
+export async function createRig() {
   const engine = new Engine()
   await engine.call('CreateTable', tableDefinition())
-  const time = new VirtualTime(seed)
+  const time = new VirtualTime()
   const meter = new Meter()
   const model = new Model(engine, time, meter)
   const config = parseConfig(CONFIG)

@@ -3,11 +3,7 @@ export class VirtualTime {
   elapsed = 0
   #epoch = Date.parse('2030-01-01T00:00:00Z')
   #sleepers = []
-  #state
-
-  constructor(seed = 1) {
-    this.#state = seed
-  }
+  #state = 1
 
   now = () => Math.floor(this.#epoch + this.elapsed)
 

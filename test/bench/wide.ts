@@ -198,7 +198,13 @@ async function timeVerbs({ url, clock }) {
     ['trial-balance', '--through', today],
     ['export'],
     ['redrive'],
-    ['republish', '--since', new Date(clock.now()).toISOString()],
+    [
+      'republish',
+      '--since',
+      new Date(clock.now() - 200).toISOString(),
+      '--until',
+      new Date(clock.now() - 1).toISOString(),
+    ],
   ]
   const results = {}
   for (const verb of verbs) {
