@@ -27,8 +27,7 @@ export class VirtualTime {
     result.catch(() => {})
     while (!isDone) {
       await new Promise(setImmediate)
-      // The immediate that has just fired still counts as one.
-      if (process.getActiveResourcesInfo().filter((kind) => kind === 'Immediate').length > 1) continue
+      if (process.getActiveResourcesInfo().includes('Immediate')) continue
       const next = !isDone && this.#sleepers.pop()
       if (!next) continue
       this.elapsed = next.at
