@@ -8,7 +8,7 @@ import type { Task } from './task.js'
  * about a commit. A second means a crowd, so the request goes to the back. From there its pauses shorten, where
  * exponential back-off would lengthen them, so that those who have waited longest try most often.
  */
-const PAUSES_MS = [30, 500, 500, 300, 200]
+const PAUSES_MS = [30, 300, 300, 200, 120]
 
 /** Waits for a good moment to try `task` again, after `lost` failed to commit. */
 export async function awaitTurn(session: Session, lost: Draft, task: Task<unknown>, losses: number): Promise<void> {
