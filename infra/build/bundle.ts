@@ -1,7 +1,19 @@
 import { join } from 'node:path'
-import { type BuildOptions, build } from 'esbuild'
+import { type BuildOptions, build, type Plugin } from 'esbuild'
 import { FUNCTIONS, type FunctionName } from '../../shared/contract/functions.js'
 import { distPath, PACKAGE_ROOT } from '../dist.js'
+
+/** middy imports web streams for streamed replies, which no handler gives, and Node takes milliseconds to load them. */
+const withoutWebStreams: Plugin = {
+  name: 'without-web-streams',
+  setup(builder) {
+    const namespace = 'unused'
+    builder.onResolve({ filter: /^node:stream\/web$/ }, ({ path, importer }) =>
+      importer.includes('@middy') ? { path, namespace } : undefined,
+    )
+    builder.onLoad({ filter: /./, namespace }, () => ({ contents: 'export class ReadableStream {}' }))
+  },
+}
 
 /** One minified ES module for Lambda, with the SDK in it: that loads faster than the runtime's own copy. */
 export const bundle = (options: BuildOptions) =>
@@ -17,6 +29,7 @@ export const bundle = (options: BuildOptions) =>
     banner: {
       js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
     },
+    plugins: [withoutWebStreams],
     metafile: true,
     ...options,
   })
