@@ -33,21 +33,21 @@ export const overhead = withBundles(async ({ aws, start }) => {
   }
 
   const { engine, setup } = await createRig()
+  const { engine: twin } = await createRig()
   const [api, bare] = [await start('api'), await start('bare')]
   const cpu = { api: [], bare: [] }
   for (let round = 0; round < 30; round++) {
     const wallets = times(300, () => randomUUID())
+    engine.onCommit = (changes) => twin.apply(changes)
     await setup.batch(wallets.map((wallet) => creditOf(wallet)))
-    const calls = []
-    aws.front = {
-      call: async (operation, request) =>
-        calls[calls.push({ request, reply: await engine.call(operation, request) }) - 1].reply,
-    }
+    engine.onCommit = () => {}
+    const requests = []
+    aws.front = { call: (operation, request) => requests.push(request) && engine.call(operation, request) }
     cpu.api.push((await api.run(wallets.map((wallet) => holdEvent(wallet)))).cpuMs)
 
-    // The very same requests, answered with the very same replies.
-    const pairs = wallets.map((_, at) => [calls[2 * at].request, calls[2 * at + 1].request])
-    aws.front = { call: async () => calls.shift().reply }
+    // The same requests go to a table in the same state: how long a server takes changes its caller's CPU time.
+    aws.front = twin
+    const pairs = wallets.map(() => requests.splice(0, 2))
     cpu.bare.push((await bare.run(pairs)).cpuMs)
   }
   for (const instance of [api, bare]) instance.stop()
