@@ -24,11 +24,13 @@ export interface Envelope {
 }
 
 export function seal(key: Key, { commit, unit, version }: Envelope, data: object, indexKeys?: Item): Item {
-  const item: Item = { ...keyItem(key), format: { N: `${FORMAT}` }, commit: { S: commit }, ...indexKeys }
+  const item = keyItem(key)
+  item.format = { N: `${FORMAT}` }
+  item.commit = { S: commit }
   item.data = { S: JSON.stringify(data) }
   if (unit !== undefined) item.unit = { S: unit }
   if (version !== undefined) item.version = { N: `${version}` }
-  return item
+  return Object.assign(item, indexKeys)
 }
 
 export function unseal<T>(item: Item): T {

@@ -13,7 +13,7 @@ export const CALL_TIMEOUT_MS = 2000
  */
 export const CLIENT_DEFAULTS = {
   maxAttempts: 1,
-  requestHandler: { connectionTimeout: CALL_TIMEOUT_MS, requestTimeout: CALL_TIMEOUT_MS, throwOnRequestTimeout: true },
+  requestHandler: { requestTimeout: CALL_TIMEOUT_MS, throwOnRequestTimeout: true },
 }
 
 export const createClient = (config?: DynamoDBClientConfig): DynamoDBClient =>

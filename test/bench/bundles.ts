@@ -36,7 +36,7 @@ export const overhead = withBundles(async ({ aws, start }) => {
   const { engine: twin } = await createRig()
   const [api, bare] = [await start('api'), await start('bare')]
   const cpu = { api: [], bare: [] }
-  for (let round = 0; round < 30; round++) {
+  for (let round = 0; round < 41; round++) {
     const wallets = times(300, () => randomUUID())
     engine.onCommit = (changes) => twin.apply(changes)
     await setup.batch(wallets.map((wallet) => creditOf(wallet)))
@@ -56,7 +56,7 @@ export const overhead = withBundles(async ({ aws, start }) => {
     What,
     'API bundle, ms': median(ours),
     'Bare SDK, ms': median(theirs),
-    Ratio: median(ours) / median(theirs),
+    Ratio: median(ours.map((each, round) => each / theirs[round])),
   })
   printTable('Load time and CPU', [
     row('Load', loads.api, loads.bare),
