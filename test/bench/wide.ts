@@ -182,9 +182,11 @@ async function timeEvents({ cloud, batch, send, clock }, count) {
     for (const step of ['approve', 'ship']) await send('POST', `/v1/orders/${order}/${step}`)
   }
   results['shipped order to its settle'] = await each(cloud.deliver)
+  // Other benchmarks write to this wallet by the real clock, and its time never goes back.
+  clock.set(Math.max(clock.now(), Date.now()))
   await open({ expiresIn: 1 })
   clock.set(clock.now() + 1000)
-  results['sweep, a lapsed hold'] = await each(cloud.sweep)
+  results['sweep, a lapsed hold'] = await each(async () => assert.equal((await cloud.sweep()).due, count))
   return results
 }
 
