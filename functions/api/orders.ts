@@ -96,16 +96,17 @@ export const getOrder: Endpoint = async (request) => {
 export const listOrders: Endpoint = async (request) => {
   const { caller } = request
   admit(caller, ORDER_NEEDS.read)
-  const { customer, open, ...paging } = queryOf(request, QUERIES.orders)
-  if (customer === undefined && open !== 'true') throw new Refused(invalid('customer', 'is required, unless open=true'))
-  if (!mayAnywhere(caller.permissions, 'read') && !isCustomer(caller.permissions, customer))
-    throw new Refused(forbidden('read'))
+  const { customer, reference, open, ...paging } = queryOf(request, QUERIES.orders)
+  if (customer === undefined && reference === undefined && open !== 'true')
+    throw new Refused(invalid('customer', 'or reference is required, unless open=true'))
+  const isOwn = reference === undefined && isCustomer(caller.permissions, customer)
+  if (!mayAnywhere(caller.permissions, 'read') && !isOwn) throw new Refused(forbidden('read'))
 
   return page(request, paging, {
-    variant: customer,
+    variant: reference === undefined ? customer : `${customer ?? ''} ${reference}`,
     rows: (wanted) =>
       withFilter({ open: isSet(open) }, wanted, (filter, rest) =>
-        queries.orders(request, { customer, ...filter }, caller.permissions, rest),
+        queries.orders(request, { customer, reference, ...filter }, caller.permissions, rest),
       ),
     present: (order) => show(caller, order),
   })

@@ -4,7 +4,7 @@ import { type Refusal, refuse } from '../../shared/wallets/refusal.js'
 
 // What `earmark/self` sees: none of the shop's notes, staff or accounts.
 
-const SHOP_ONLY = { actor: undefined, reason: undefined, metadata: undefined }
+const SHOP_ONLY = { actor: undefined, reason: undefined, metadata: undefined, reference: undefined }
 
 const hold = (all: Json<'Hold'>): Json<'Hold'> => ({ ...all, ...SHOP_ONLY, payees: undefined })
 

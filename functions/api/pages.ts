@@ -14,8 +14,8 @@ export interface List<T> {
 
 /** Longer than any that a list gives. */
 const MOST_CURSOR = 300
-/** For `next` and the brackets. */
-const FRAME_BYTES = MOST_CURSOR + 30
+/** For `next`, the brackets and a statement's totals. */
+const FRAME_BYTES = MOST_CURSOR + 250
 
 const WRONG_CURSOR = invalid('cursor', 'must be the `next` of an earlier page of this list, asked for the same way')
 

@@ -1,6 +1,7 @@
 import { findLedger } from '../../shared/contract/ledgers.js'
 import { forbidden, lacks, may, mayAnywhere } from '../../shared/contract/permissions.js'
 import {
+  presentBooked,
   presentEntry,
   presentHold,
   presentLedger,
@@ -9,11 +10,14 @@ import {
 } from '../../shared/contract/present.js'
 import { iso } from '../../shared/contract/problems.js'
 import { QUERIES } from '../../shared/contract/queries.js'
-import { entries } from '../../shared/service/queries/entries.js'
+import { byReference, entries } from '../../shared/service/queries/entries.js'
+import { holdEntries } from '../../shared/service/queries/hold-entries.js'
 import * as holds from '../../shared/service/queries/holds.js'
+import { statement } from '../../shared/service/queries/statement.js'
 import * as wallets from '../../shared/service/queries/wallets.js'
-import { readPeriod } from '../../shared/store/read/listings.js'
-import { refuse } from '../../shared/wallets/refusal.js'
+import { readHold, readPeriod } from '../../shared/store/read/listings.js'
+import type { Entry } from '../../shared/wallets/entry.js'
+import { invalid, refuse } from '../../shared/wallets/refusal.js'
 import { viewFor } from './owner-view.js'
 import { isSet, page, withFilter } from './pages.js'
 import { must, ok, Refused } from './reply.js'
@@ -111,4 +115,42 @@ export const listEntries: Endpoint = async (request) => {
       ),
     present: (entry) => view.entry(presentEntry(entry)),
   })
+}
+
+export const listHoldEntries: Endpoint = async (request) => {
+  const { id, view } = readableWallet(request)
+  const paging = queryOf(request, QUERIES.page)
+  const hold = must((await readHold(request.repository, id, pathId(request, 'ref'))) ?? refuse('HOLD_NOT_FOUND'))
+  return page(request, paging, {
+    rows: (wanted) => holdEntries(request.repository, id, hold, wanted),
+    present: (entry) => view.entry(presentEntry(entry)),
+  })
+}
+
+export const listLedgerEntries: Endpoint = async (request) => {
+  const ledger = readableLedger(request)
+  const { reference, ...paging } = queryOf(request, QUERIES.reference)
+  return page(request, paging, {
+    variant: reference,
+    rows: (wanted) => byReference(request.repository, ledger, reference, wanted),
+    present: presentEntry,
+  })
+}
+
+export const getStatement: Endpoint = async (request) => {
+  const { id, view } = readableWallet(request)
+  const { from, through, ...paging } = queryOf(request, QUERIES.statement)
+  if (from > through) throw new Refused(invalid('from', `must be no later than through, ${through}`))
+
+  let totals = {}
+  const { body } = await page(request, paging, {
+    variant: `${from} ${through}`,
+    async *rows(wanted) {
+      const { opening, closing, rows } = must(await statement(request.repository, id, { from, through }, wanted))
+      totals = { opening: presentBooked(opening), closing: presentBooked(closing) }
+      yield* rows
+    },
+    present: (entry: Entry) => view.entry(presentEntry(entry)),
+  })
+  return ok({ ...totals, ...body })
 }

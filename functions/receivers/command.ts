@@ -6,7 +6,7 @@ import { invalid, type Refusal } from '../../shared/wallets/refusal.js'
 type Fields = Record<string, unknown>
 
 /** An API's caller can be told to send strings. A payment provider can't, and sends amounts and ids as integers. */
-const TAKE_INTEGERS = ['amount', 'wallet', 'ref', 'key', 'reason']
+const TAKE_INTEGERS = ['amount', 'wallet', 'ref', 'key', 'reason', 'reference']
 
 /** Past the safe range, parsing has already changed the digits. */
 const asDigits = (value: unknown) => (Number.isSafeInteger(value) ? `${value}` : value)

@@ -79,7 +79,7 @@ export function createFunctions(parent: Construct, { config, table, bus, service
     'publish-events': create('publish-events', 'Publisher'),
     'expire-overdue': create('expire-overdue', 'Sweeper'),
   }
-  grantStore(functions.api, table, 'orders')
+  grantStore(functions.api, table, 'orders', 'references')
   grantStore(functions.receivers, table)
   grantStore(functions['expire-overdue'], table)
   for (const publisher of [functions.receivers, functions['publish-events']]) {

@@ -1,4 +1,5 @@
-import { dayOf, type Entry, type EntryType } from '../wallets/entry.js'
+import { type FixedLedger, latestBookingDay } from '../store/format/ledger-items.js'
+import type { Entry, EntryType } from '../wallets/entry.js'
 import { type Hold, remaining } from '../wallets/hold.js'
 import { accountOf, CLEARING, net, RECEIVABLE } from '../wallets/legs.js'
 import { unheld, type Wallet } from '../wallets/wallet.js'
@@ -99,7 +100,12 @@ function holdFault(before: HoldState, entry: Entry, after: Hold): string | undef
 }
 
 /** `before` and `holdBefore` are absent when the entry that they would come from is lost. */
-export function faultsOf(entry: Entry, before: Wallet | undefined, holdBefore: HoldState | undefined): Fault[] {
+export function faultsOf(
+  entry: Entry,
+  before: Wallet | undefined,
+  holdBefore: HoldState | undefined,
+  ledger: FixedLedger | undefined,
+): Fault[] {
   const { type, wallet, hold, legs, bookedOn } = entry
   const faults: Fault[] = []
   const note = (code: FindingCode, detail: string | false | undefined) => detail && faults.push([code, detail])
@@ -107,7 +113,8 @@ export function faultsOf(entry: Entry, before: Wallet | undefined, holdBefore: H
   note('LEGS', legsFault(entry))
   note('HOLD', type.startsWith('hold.') !== Boolean(hold) && `A ${type} entry must ${hold ? 'not ' : ''}have a hold.`)
   note('HOLD', hold && holdBefore && holdFault(holdBefore, entry, hold))
-  note('TIME', bookedOn > dayOf(wallet.at) && `It is booked on ${bookedOn}, but was made on ${dayOf(wallet.at)}.`)
+  const madeOn = latestBookingDay(wallet.at, ledger)
+  note('TIME', bookedOn > madeOn && `It is booked on ${bookedOn}, but was made on ${madeOn}.`)
   note('TOTALS', (wallet.held < 0n || wallet.owed < 0n) && 'It leaves held or owed below zero.')
   note('TOTALS', unheld(wallet) < 0n && 'It leaves held above balance + creditLimit.')
   if (!before) return faults

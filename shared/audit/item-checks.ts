@@ -114,7 +114,7 @@ const DERIVED = [
 
 /** The names of the index keys, and of the version that commits check, that don't follow from a readable item's content. */
 export function wrongAttributes(item: Item, { key, value }: CheckedItem): string[] {
-  const hasNone = ['entry', 'open', 'key'].includes(kindOf(key))
+  const hasNone = ['open', 'key'].includes(kindOf(key))
   const expected = hasNone || !value ? undefined : readingOf(key)?.codec.encode(key, value, { commit: '', ledgers: {} })
   return DERIVED.filter((name) => name !== 'pk' && item[name] !== expected?.[name])
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini'
 import { ORDER_EVENTS, ORDER_FUNDS, ORDER_STATUSES } from '../orders/order.js'
+import { isTimeZone } from '../wallets/day.js'
 import { ENTRY_TYPES } from '../wallets/entry.js'
 import { HOLD_STATUSES } from '../wallets/hold.js'
 
@@ -73,5 +74,5 @@ export const SHAPES = {
   change,
   period: z.object({ closedThrough: day, updatedAt: time }),
   fence: z.object({ closedThrough: day, version: count }),
-  ledger: z.object({ unit: text }),
+  ledger: z.object({ unit: text, timeZone: z.optional(text.check(z.refine(isTimeZone))) }),
 }

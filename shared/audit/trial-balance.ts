@@ -1,7 +1,9 @@
 import { UnreadableItem } from '../store/errors.js'
 import { nameOf, walletOf } from '../store/format/keys.js'
+import { readLedger } from '../store/read/ledgers.js'
 import type { Repository } from '../store/repository.js'
-import { dayOf, type Entry } from '../wallets/entry.js'
+import { dayOf, UTC } from '../wallets/day.js'
+import type { Entry } from '../wallets/entry.js'
 import { withDeadlineIn } from '../wallets/expiring/funds.js'
 import { accountOf, signed } from '../wallets/legs.js'
 import type { Period } from '../wallets/period.js'
@@ -15,6 +17,7 @@ export interface TrialBalance {
   readonly ledger: string
   /** As `UNIT/EXPONENT`. */
   readonly unit: string
+  readonly timeZone: string
   /** Credits less debits. */
   readonly accounts: Map<string, bigint>
   /** How many entries have legs in those totals. */
@@ -58,12 +61,12 @@ function noteExpiring({ expiring }: TrialBalance, { wallet }: Entry): void {
   else expiring.delete(wallet.id)
 }
 
-async function sumLegs({ table }: Repository, { through, onProgress }: TrialBalanceOptions) {
+async function sumLegs(repository: Repository, { through, onProgress }: TrialBalanceOptions) {
   const balances = new Map<string, TrialBalance>()
   const periods = new Map<string, Period>()
   let read = 0
 
-  for await (const page of scan(table, ['entry', 'period'])) {
+  for await (const page of scan(repository.table, ['entry', 'period'])) {
     for (const found of page.map((item) => checkItem<'entry' | 'period'>(item))) {
       const content = contentOf(found)
       if ('closedThrough' in content) {
@@ -75,6 +78,7 @@ async function sumLegs({ table }: Repository, { through, onProgress }: TrialBala
       const balance = balances.get(ledger) ?? {
         ledger,
         unit,
+        timeZone: (await readLedger(repository, ledger))?.timeZone ?? UTC,
         accounts: new Map(),
         entries: 0,
         expired: 0n,
@@ -89,7 +93,7 @@ async function sumLegs({ table }: Repository, { through, onProgress }: TrialBala
       }
 
       read++
-      if (dayOf(content.wallet.at) <= through) noteExpiring(balance, content)
+      if (dayOf(content.wallet.at, balance.timeZone) <= through) noteExpiring(balance, content)
       if (!content.legs || content.bookedOn > through) continue
       balance.entries++
       if (content.type === 'wallet.expired') balance.expired += content.amount

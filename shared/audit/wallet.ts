@@ -1,4 +1,4 @@
-import { nameOf, receiptKey } from '../store/format/keys.js'
+import { ledgerKey, nameOf, receiptKey } from '../store/format/keys.js'
 import type { StoredWallet } from '../store/format/wallet-items.js'
 import type { Entry } from '../wallets/entry.js'
 import { blank, type Wallet } from '../wallets/wallet.js'
@@ -18,6 +18,7 @@ const ENTRIES_AT_ONCE = 1000
 export async function auditWallet(context: Context, stored: StoredWallet, onEntries: (count: number) => void) {
   const { inspector, reporter, items, transfers } = context
   const { wallet } = stored
+  const ledger = (await inspector.get<'ledger'>(ledgerKey(wallet.ledger)))?.value
   const holds = new HoldBook(context, stored)
   let keyed: Entry[] = []
   let previous: Wallet | undefined = blank(wallet)
@@ -46,7 +47,7 @@ export async function auditWallet(context: Context, stored: StoredWallet, onEntr
     // After a lost entry, a hold's last known state may not be the one just before.
     const holdBefore =
       isComplete || (known ?? NO_HOLD).version + 1 === entry.hold?.version ? (known ?? NO_HOLD) : undefined
-    for (const [code, detail] of faultsOf(entry, before, holdBefore)) {
+    for (const [code, detail] of faultsOf(entry, before, holdBefore, ledger)) {
       reporter.find(code, subjectOf(wallet, `entry ${seq}`), detail)
     }
     for (const { signature, side } of transfersIn(entry, commit)) transfers.add(signature, side)

@@ -10,13 +10,13 @@ import { Stragglers } from './stragglers.js'
 import type * as T from './types.js'
 import type { Writer } from './write.js'
 
-type ListRoute = Extract<RouteName, `list${string}`>
+type ListRoute = Extract<RouteName, `list${string}` | 'getStatement'>
 
 function list<R extends ListRoute>(client: ClientOptions, call: Call<R>, options?: T.CallOptions) {
   type Row = T.Reply<R> extends { data: (infer Each)[] } ? Each : never
-  return new List((cursor) => {
+  return new List<Row, T.Reply<R> & Page<Row>>((cursor) => {
     const query = { ...call.query, ...(cursor !== undefined && { cursor }) }
-    return get(client, { ...call, query }, options) as Promise<unknown> as Promise<Page<Row>>
+    return get(client, { ...call, query }, options) as Promise<T.Reply<R> & Page<Row>>
   })
 }
 
@@ -82,6 +82,12 @@ function walletOf(client: Writer, ledger: string, wallet: string) {
     /** The history, oldest first. */
     entries: (query?: T.Query<'listEntries'>, options?: T.CallOptions): List<T.Entry> =>
       list(client, { route: 'listEntries', path, query }, options),
+    /** One hold's entries, oldest first. It throws if there is no such hold. */
+    holdEntries: (ref: string, query?: T.Query<'listHoldEntries'>, options?: T.CallOptions): List<T.Entry> =>
+      list(client, { route: 'listHoldEntries', path: { ...path, ref }, query }, options),
+    /** The entries with legs that are booked on these days. Each of its pages has the `opening` and the `closing`. */
+    statement: (query: T.Query<'getStatement'>, options?: T.CallOptions): List<T.Entry, T.Statement> =>
+      list(client, { route: 'getStatement', path, query }, options),
   }
 }
 
@@ -120,7 +126,7 @@ function ordersOf(client: Writer) {
     /** The order, or `undefined`. */
     get: (id: string, options?: T.CallOptions): Promise<T.Order | undefined> =>
       find(client, { route: 'getOrder', path: { id } }, options).then(orAbsent),
-    /** One customer's orders, or with `open` those that are open. The list may lag. */
+    /** One customer's orders, those placed with a `reference`, or those that are `open`. The list may lag. */
     list: (query: T.Query<'listOrders'>, options?: T.CallOptions): List<T.Order> =>
       list(client, { route: 'listOrders', query }, options),
   }
@@ -155,6 +161,9 @@ export function createClient(settings: ClientOptions) {
     /** The wallets ever written in a ledger, in no set order. The list may lag. */
     wallets: (ledger: string, query?: T.Query<'listWallets'>, options?: T.CallOptions): List<T.Wallet> =>
       list(client, { route: 'listWallets', path: { ledger }, query }, options),
+    /** A ledger's entries that have a `reference`, oldest first. The list may lag. */
+    entries: (ledger: string, query: T.Query<'listLedgerEntries'>, options?: T.CallOptions): List<T.Entry> =>
+      list(client, { route: 'listLedgerEntries', path: { ledger }, query }, options),
     /** The last day whose books are closed. */
     getPeriod: (ledger: string, options?: T.CallOptions): Promise<T.Period> =>
       get(client, { route: 'getPeriod', path: { ledger } }, options),

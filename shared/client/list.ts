@@ -9,21 +9,21 @@ export interface Page<T> {
 }
 
 /** A list that is fetched as it is read: with `for await`, or a page at a time. */
-export class List<T> implements AsyncIterable<T> {
-  readonly #fetch: (cursor?: string) => Promise<Page<T>>
+export class List<T, P extends Page<T> = Page<T>> implements AsyncIterable<T> {
+  readonly #fetch: (cursor?: string) => Promise<P>
 
-  constructor(fetchPage: (cursor?: string) => Promise<Page<T>>) {
+  constructor(fetchPage: (cursor?: string) => Promise<P>) {
     this.#fetch = fetchPage
   }
 
   /** The first page, or the one that an earlier page's `next` points to. */
-  page(cursor?: string): Promise<Page<T>> {
+  page(cursor?: string): Promise<P> {
     return this.#fetch(cursor)
   }
 
-  async *pages(): AsyncGenerator<Page<T>> {
+  async *pages(): AsyncGenerator<P> {
     for (let cursor: string | null | undefined; cursor !== null; ) {
-      const page: Page<T> = await this.page(cursor)
+      const page: P = await this.page(cursor)
       cursor = page.next
       yield page
     }

@@ -10,6 +10,7 @@ export type Hold = Parsed<'Hold'>
 export type Leg = Parsed<'Leg'>
 export type Entry = Parsed<'Entry'>
 export type Snapshot = Parsed<'Snapshot'>
+export type Statement = Parsed<'Statement'>
 export type Order = Parsed<'Order'>
 export type OrderChange = Parsed<'OrderChange'>
 export type Ledger = Parsed<'Ledger'>
@@ -36,7 +37,12 @@ type Each<List> = NonNullable<List> extends readonly (infer Row)[] ? Row : never
 
 type Routes = typeof ROUTES
 export type Body<R extends RouteName> = Routes[R] extends { body: infer Schema } ? Fields<Schema> : never
-export type Query<R extends RouteName> = Routes[R] extends { query: infer Schema } ? Fields<Schema> : never
+export type Query<R extends RouteName> = Routes[R] extends { query: infer Schema }
+  ? // A statement's `from` is a booking day, which no `Date` names without a zone.
+    R extends 'getStatement'
+    ? z.output<Schema>
+    : Fields<Schema>
+  : never
 export type Reply<R extends RouteName> = Parsed<Routes[R]['reply']>
 
 export type Op = keyof typeof OPERATIONS

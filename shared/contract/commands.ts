@@ -1,9 +1,9 @@
 import * as z from 'zod/mini'
 import type { Command, Op } from '../wallets/command.js'
-import { dayOf } from '../wallets/entry.js'
+import { dayOf } from '../wallets/day.js'
 import { isWaitingRef } from '../wallets/payees/waiting.js'
 import { invalid, isRefusal, type Refusal } from '../wallets/refusal.js'
-import { findLedger, type Ledgers } from './ledgers.js'
+import { findLedger, type Ledgers, timeZoneOf } from './ledgers.js'
 import { LIMITS } from './limits.js'
 import { namesHold, needsKey, OPERATIONS, OPS, operationOf } from './operations.js'
 import { parse } from './parse.js'
@@ -62,8 +62,9 @@ export function parseCommand(op: Op, input: unknown, { ledgers, now }: Circumsta
   const ledger = findLedger(ledgers, command.ledger)
   if (isRefusal(ledger)) return ledger
 
-  if (command.bookedOn !== undefined && command.bookedOn > dayOf(now)) {
-    return invalid('bookedOn', `can't be later than today, ${dayOf(now)} (UTC)`)
+  const timeZone = timeZoneOf(ledger)
+  if (command.bookedOn !== undefined && command.bookedOn > dayOf(now, timeZone)) {
+    return invalid('bookedOn', `can't be later than today, ${dayOf(now, timeZone)} (${timeZone})`)
   }
   if (command.ref !== undefined && isWaitingRef(command.ref) && !mayChangeWaiting(command)) {
     return invalid('ref', 'is that of a share that waits, which can only be released or given another deadline')

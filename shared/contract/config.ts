@@ -1,4 +1,5 @@
 import * as z from 'zod/mini'
+import { isTimeZone } from '../wallets/day.js'
 import { CASH, CLEARING, RECEIVABLE, SETTLEMENT } from '../wallets/legs.js'
 import { isRefusal } from '../wallets/refusal.js'
 import { FUNCTIONS } from './functions.js'
@@ -114,6 +115,9 @@ const attributeValue = text(LIMITS.attributeLength)
 const ledger = z.strictObject({
   unit: filled.check(z.maxLength(32, 'must be at most 32 characters')),
   exponent: wholeNumber(0, 30),
+  timeZone: z.optional(
+    z.string().check(z.refine(isTimeZone, 'must be UTC or an IANA name, such as Europe/London or America/Los_Angeles')),
+  ),
   ownerMayRead: z.optional(z.boolean()),
   accounts: z.optional(
     z.array(name.check(z.refine((each) => ![CASH, SETTLEMENT, RECEIVABLE, CLEARING].includes(each), 'is built in'))),

@@ -1,3 +1,4 @@
+import { UTC } from '../wallets/day.js'
 import { CASH, SETTLEMENT } from '../wallets/legs.js'
 import { invalid, type Refusal, refuse } from '../wallets/refusal.js'
 import type { Strings } from '../wallets/wallet.js'
@@ -16,6 +17,8 @@ export interface LedgerConfig {
   readonly unit: string
   /** Decimal places: with 2, `"3000"` is 30.00. It can't change once the ledger has data. */
   readonly exponent: number
+  /** An IANA name, such as `Europe/London`. Booking days are days there. Default `UTC`. It is fixed with the unit. */
+  readonly timeZone?: string
   /** Lets `earmark/self` read the wallet whose id is the caller's own. */
   readonly ownerMayRead?: boolean
   /** Accounts that a command may name besides `cash` and `settlement`. */
@@ -31,6 +34,8 @@ export const own = <T>(all: Readonly<Record<string, T>> | undefined, name: strin
 
 export const findLedger = (ledgers: Ledgers, name: string): LedgerConfig | Refusal =>
   own(ledgers, name) ?? refuse('LEDGER_NOT_FOUND', { ledger: clip(name) })
+
+export const timeZoneOf = (ledger: LedgerConfig | undefined): string => ledger?.timeZone ?? UTC
 
 export const blanksOf = ({ attributes = {} }: LedgerConfig): Strings =>
   Object.fromEntries(

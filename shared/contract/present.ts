@@ -2,14 +2,15 @@ import { progressOf } from '../orders/lines.js'
 import type { Line, Order, OrderChange } from '../orders/order.js'
 import type { Entry, Outcome } from '../wallets/entry.js'
 import type { Lot } from '../wallets/expiring/lots.js'
-import { type Hold, remaining, type ShownWallet } from '../wallets/hold.js'
+import { type Hold, notesOf, remaining, type ShownWallet } from '../wallets/hold.js'
+import type { Booked } from '../wallets/legs.js'
 import { CASH, CLEARING, RECEIVABLE, SETTLEMENT } from '../wallets/legs.js'
 import { paidBy } from '../wallets/payees/paid.js'
 import { partyOf } from '../wallets/payees/party.js'
 import type { Period } from '../wallets/period.js'
 import type { Refusal } from '../wallets/refusal.js'
 import { available } from '../wallets/wallet.js'
-import type { LedgerConfig } from './ledgers.js'
+import { type LedgerConfig, timeZoneOf } from './ledgers.js'
 import { iso, PROBLEMS } from './problems.js'
 import type { Json } from './replies.js'
 
@@ -53,8 +54,7 @@ export const presentHold = (hold: Hold): Json<'Hold'> => ({
   payees:
     hold.payees &&
     paidBy(hold).map((payee) => ({ ...partyOf(payee), paid: `${payee.paid}`, refunded: `${payee.refunded}` })),
-  reason: hold.reason,
-  metadata: hold.metadata,
+  ...notesOf(hold),
 })
 
 export const presentEntry = ({ wallet, hold, legs, ...entry }: Entry): Json<'Entry'> => ({
@@ -72,8 +72,7 @@ export const presentEntry = ({ wallet, hold, legs, ...entry }: Entry): Json<'Ent
   counterpartyRef: entry.counterpartyRef,
   waitingRef: entry.waitingRef,
   payees: entry.payees?.map((share) => ({ ...partyOf(share), amount: `${share.amount}` })),
-  reason: entry.reason,
-  metadata: entry.metadata,
+  ...notesOf(entry),
   wallet: presentWallet(wallet),
   hold: hold && presentHold(hold),
   legs: legs?.map(({ account, side, amount }) => ({ account, side, amount: `${amount}` })),
@@ -83,6 +82,11 @@ export const presentOutcome = ({ wallet, hold, entry, heldIncludesLapsed }: Outc
   wallet: presentWallet({ ...wallet, heldIncludesLapsed }),
   hold: hold && presentHold(hold),
   entry: entry ? presentEntry(entry) : null,
+})
+
+export const presentBooked = ({ balance, owed }: Booked): Json<'Statement'>['opening'] => ({
+  balance: `${balance}`,
+  owed: `${owed}`,
 })
 
 const presentLine = ({ ledger, wallet, amount }: Line) => ({ ledger, wallet, amount: `${amount}` })
@@ -109,8 +113,7 @@ export const presentOrder = (order: Order): Json<'Order'> => ({
   createdAt: iso(order.createdAt),
   updatedAt: iso(order.updatedAt),
   shippedAt: isoIfSet(order.shippedAt),
-  reason: order.reason,
-  metadata: order.metadata,
+  ...notesOf(order),
 })
 
 export const presentChange = (change: OrderChange): Json<'OrderChange'> => ({
@@ -118,8 +121,7 @@ export const presentChange = (change: OrderChange): Json<'OrderChange'> => ({
   type: change.type,
   at: iso(change.at),
   actor: change.actor,
-  reason: change.reason,
-  metadata: change.metadata,
+  ...notesOf(change),
   id: change.id,
   lines: change.lines?.map(presentLine),
 })
@@ -128,6 +130,7 @@ export const presentLedger = (name: string, ledger: LedgerConfig): Json<'Ledger'
   name,
   unit: ledger.unit,
   exponent: ledger.exponent,
+  timeZone: timeZoneOf(ledger),
   ownerMayRead: ledger.ownerMayRead ?? false,
   accounts: [CASH, SETTLEMENT, RECEIVABLE, CLEARING, ...(ledger.accounts ?? [])],
   attributes: ledger.attributes ?? {},
@@ -138,8 +141,7 @@ export const presentPeriod = (ledger: string, period: Period | undefined): Json<
   closedThrough: period?.closedThrough ?? null,
   actor: period?.actor,
   updatedAt: isoIfSet(period?.updatedAt),
-  reason: period?.reason,
-  metadata: period?.metadata,
+  ...notesOf(period ?? {}),
 })
 
 export function presentProblem(refusal: Refusal): Json<'Problem'> {

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini'
 import { LIMITS } from './limits.js'
-import { id, time, wholeNumber } from './values.js'
+import { day, id, time, wholeNumber } from './values.js'
 
 const count = (least: number, most: number) =>
   z.pipe(
@@ -16,6 +16,7 @@ const withPlus = <S extends z.ZodMiniType<unknown, string | undefined>>(space: R
   )
 
 const moment = z.optional(withPlus(/ (?=\d\d:\d\d$)/, time))
+const anId = withPlus(/ /g, id)
 const flag = z.optional(z.enum(['true', 'false']))
 const paging = { limit: z.optional(count(1, LIMITS.page)), cursor: z.optional(z.string()) }
 
@@ -24,7 +25,9 @@ export const QUERIES = {
   none: z.strictObject({}),
   page: z.strictObject(paging),
   holds: z.strictObject({ ...paging, status: z.optional(z.enum(['active', 'all'])) }),
-  orders: z.strictObject({ ...paging, customer: z.optional(withPlus(/ /g, id)), open: flag }),
+  orders: z.strictObject({ ...paging, customer: z.optional(anId), reference: z.optional(anId), open: flag }),
+  reference: z.strictObject({ ...paging, reference: anId }),
+  statement: z.strictObject({ ...paging, from: day, through: day }),
   entries: z.strictObject({
     ...paging,
     order: z.optional(z.enum(['asc', 'desc'])),

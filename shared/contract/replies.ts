@@ -17,7 +17,7 @@ const time = z.iso.datetime()
 const day = z.iso.date()
 const optionalText = z.optional(z.string())
 const optionalAmount = z.optional(amount)
-const notes = { actor: optionalText, reason: optionalText, metadata: z.optional(strings) }
+const notes = { actor: optionalText, reason: optionalText, metadata: z.optional(strings), reference: optionalText }
 const stamps = { version: z.int(), createdAt: time, updatedAt: time }
 
 const Wallet = z.object({
@@ -113,6 +113,7 @@ const Ledger = z.object({
   name: z.string(),
   unit: z.string(),
   exponent: z.int(),
+  timeZone: z.string(),
   ownerMayRead: z.boolean(),
   accounts: z.array(z.string()),
   attributes: z.record(
@@ -156,6 +157,8 @@ const BatchResults = z.object({
 
 const page = <S extends z.ZodMiniType>(row: S) => z.object({ data: z.array(row), next: z.nullable(z.string()) })
 
+const Booked = z.object({ balance: amount, owed: amount })
+
 export const REPLIES = {
   Wallet,
   Hold,
@@ -173,6 +176,7 @@ export const REPLIES = {
   WalletPage: z.extend(page(Wallet), { unreadable: z.optional(z.array(z.string())) }),
   HoldPage: page(Hold),
   EntryPage: page(Entry),
+  Statement: z.extend(page(Entry), { opening: Booked, closing: Booked }),
   OrderPage: page(Order),
   OrderChangePage: page(OrderChange),
 }

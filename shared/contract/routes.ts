@@ -54,6 +54,14 @@ export const ROUTES = {
   listHolds: read(`${WALLET}/holds`, QUERIES.holds, 'HoldPage', 'List active holds, or all'),
   getSnapshot: read(`${WALLET}/snapshot`, QUERIES.none, 'Snapshot', 'Read a wallet with its active holds'),
   listEntries: read(`${WALLET}/entries`, QUERIES.entries, 'EntryPage', "List a wallet's history"),
+  listHoldEntries: read(`${HOLD}/entries`, QUERIES.page, 'EntryPage', "List one hold's entries"),
+  listLedgerEntries: read(
+    `${LEDGER}/entries`,
+    QUERIES.reference,
+    'EntryPage',
+    'List the entries that have a reference',
+  ),
+  getStatement: read(`${WALLET}/statement`, QUERIES.statement, 'Statement', "Read a wallet's books by booking day"),
   getPeriod: read(`${LEDGER}/period`, QUERIES.none, 'Period', 'Read the last closed day'),
   closePeriod: write('PUT', `${LEDGER}/period`, periodBody, 'Period', 'Close the books through a day'),
 
@@ -85,7 +93,7 @@ export const ROUTES = {
   ),
   listHistory: read(`${ORDER}/history`, QUERIES.page, 'OrderChangePage', "List an order's changes"),
   getOrder: read(ORDER, QUERIES.none, 'Order', 'Read an order'),
-  listOrders: read('/v1/orders', QUERIES.orders, 'OrderPage', "List a customer's orders, or those that are open"),
+  listOrders: read('/v1/orders', QUERIES.orders, 'OrderPage', 'List orders by customer or reference, or the open ones'),
 } satisfies Record<string, Route>
 
 export type RouteName = keyof typeof ROUTES

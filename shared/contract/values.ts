@@ -106,4 +106,8 @@ export const metadata = strings.check(
 )
 
 /** What every write takes. */
-export const notes = { reason: z.optional(text(LIMITS.reasonLength)), metadata: z.optional(metadata) }
+export const notes = {
+  reason: z.optional(text(LIMITS.reasonLength)),
+  metadata: z.optional(metadata),
+  reference: z.optional(id),
+}

@@ -1,5 +1,5 @@
 import type { Command } from '../wallets/command.js'
-import type { Notes } from '../wallets/hold.js'
+import { type Notes, notesOf } from '../wallets/hold.js'
 import type { Refusal } from '../wallets/refusal.js'
 import type { Line, Order, OrderChange, OrderEvent } from './order.js'
 
@@ -31,23 +31,21 @@ export function historyIn(order: Order): readonly OrderChange[] {
   const { history = [], lastApart = 0, version, event: type, updatedAt: at, updatedBy: actor } = order
   if (Math.max(history.at(-1)?.version ?? 0, lastApart) === version) return history
   // The order's notes are merged from all its steps, so only these are known to be this step's.
-  const notes =
-    version === 1
-      ? { reason: order.reason, metadata: order.metadata }
-      : { reason: type === 'order.cancelled' ? order.reason : undefined }
+  const notes = version === 1 ? notesOf(order) : { reason: type === 'order.cancelled' ? order.reason : undefined }
   return [...history, { version, type, at, actor, ...notes }]
 }
 
-function next(order: Order, type: OrderEvent, fields: Partial<Order>, { actor, now, reason, metadata }: Step) {
+function next(order: Order, type: OrderEvent, fields: Partial<Order>, step: Step) {
+  const { actor, now } = step
   const version = order.version + 1
   const stamps = { event: type, version, updatedBy: actor, updatedAt: now, partId: undefined, earlier: undefined }
   return {
     order: { ...order, ...stamps, ...fields, history: historyIn(order) },
-    change: { version, type, at: now, actor, reason, metadata },
+    change: { version, type, at: now, actor, ...notesOf(step) },
   }
 }
 
-/** The order's notes, with a step's merged into them. */
+/** The order's notes, with a step's merged into them. Its `reference` stays the one that it was placed with. */
 export function mergedNotes(order: Order, { reason = order.reason, metadata: added, byOwner }: Step): Notes {
   const merged = byOwner ? { ...added, ...order.metadata } : { ...order.metadata, ...added }
   return { reason, metadata: added ? merged : order.metadata }

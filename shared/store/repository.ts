@@ -10,7 +10,7 @@ export interface StoreSettings {
   readonly inlineRoom: number
   /** The most lapsed holds in one wallet that a command records before it is decided. */
   readonly mostLapsed: number
-  /** The ledgers whose stored unit is known to be the configured one. That never changes, so an instance keeps it. */
+  /** The ledgers whose stored unit and time zone are known to be the configured ones, so that an instance checks once. */
   readonly fixedLedgers: Set<string>
 }
 
@@ -40,7 +40,10 @@ export class Repository {
     return item && this.decode(codec, item)
   }
 
-  async getEach<T>(codec: Codec<T>, keys: readonly Key[]): Promise<(T | undefined)[]> {
-    return (await this.table.getEach(keys)).map((item) => item && this.decode(codec, item))
+  /** For items that never change. One can show after the rest of its commit, so those that are absent are waited for. */
+  async getExpected<T>(codec: Codec<T>, keys: readonly Key[]): Promise<(T | undefined)[]> {
+    const visible = await this.table.getEach(keys)
+    const late = await this.table.getTogether(keys.filter((_, at) => !visible[at]))
+    return visible.map((item) => item ?? late.shift()).map((item) => item && this.decode(codec, item))
   }
 }

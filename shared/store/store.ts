@@ -13,7 +13,7 @@ export interface StoreOptions extends Partial<Pick<StoreSettings, 'inlineRoom' |
 }
 
 export interface Store {
-  /** Nothing is remembered from one request to the next, but which ledgers' units are fixed. */
+  /** Nothing is remembered from one request to the next, but which ledgers are fixed. */
   forRequest(deadline: Deadline): Repository
 }
 

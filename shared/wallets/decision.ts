@@ -21,6 +21,8 @@ export interface State {
   readonly actor: string
   /** The order on whose behalf the command runs. */
   readonly order?: string
+  /** That order's, which its holds keep for every entry whose command gives none. */
+  readonly orderReference?: string
   /** The command is one of several that apply together or not at all. */
   readonly atomic?: boolean
   /** Whoever sent the command may create money, and so may refund what a payee no longer has. */

@@ -56,5 +56,3 @@ export interface Outcome {
   /** More of the wallet's holds have lapsed than could be recorded first, and it still counts them. */
   readonly heldIncludesLapsed?: true
 }
-
-export const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10)

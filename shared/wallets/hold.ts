@@ -1,5 +1,6 @@
 import type { Lots } from './expiring/lots.js'
 import type { Paid } from './payees/party.js'
+import type { Trail } from './trail.js'
 import type { Strings, Wallet } from './wallet.js'
 
 export const HOLD_STATUSES = ['active', 'captured', 'released', 'expired', 'voided'] as const
@@ -11,8 +12,13 @@ export const SERVICE = 'earmark'
 export interface Notes {
   readonly reason?: string
   readonly metadata?: Strings
+  /** An id of the caller's, by which entries and orders can be found. */
+  readonly reference?: string
 }
 
+export const notesOf = ({ reason, metadata, reference }: Notes): Notes => ({ reason, metadata, reference })
+
+/** Its notes are those that it was placed with, except that an order's hold has the order's `reference`. */
 export interface Hold extends Notes {
   readonly ref: string
   readonly status: HoldStatus
@@ -39,6 +45,8 @@ export interface Hold extends Notes {
   readonly expiring?: Lots
   /** What it took and hasn't refunded, in the order taken, from the first funds that expire on. */
   readonly taken?: Lots
+  /** Where its entries are. A hold from before there were trails has none. */
+  readonly trail?: Trail
   /** Set on what a read shows of a lapsed hold. Never stored. */
   readonly unrecorded?: true
 }
@@ -53,9 +61,18 @@ export const awaitsCapture = (hold: Hold): boolean =>
   hold.status !== 'released' && hold.status !== 'voided' && !hasHadFinal(hold)
 
 /** A hold of nothing, before its first entry. */
-export function newHold({ ref, reason, metadata }: Notes & { ref: string }, actor: string, now: number): Hold {
+export function newHold(named: Notes & { ref: string }, actor: string, now: number): Hold {
   const amounts = { amount: 0n, captured: 0n, released: 0n, overage: 0n, refunded: 0n }
-  return { ref, status: 'active', ...amounts, version: 0, actor, reason, metadata, createdAt: now, updatedAt: now }
+  return {
+    ref: named.ref,
+    status: 'active',
+    ...amounts,
+    version: 0,
+    actor,
+    ...notesOf(named),
+    createdAt: now,
+    updatedAt: now,
+  }
 }
 
 /** Frees whatever remains. */

@@ -37,3 +37,11 @@ export const signed = (leg: Leg): bigint => (leg.side === 'credit' ? leg.amount 
 /** Credits less debits, on one account or on all. */
 export const net = (legs: readonly Leg[] = [], account?: string): bigint =>
   legs.reduce((sum, leg) => (account === undefined || leg.account === account ? sum + signed(leg) : sum), 0n)
+
+/** A wallet's share of the books. */
+export type Booked = Pick<Wallet, 'balance' | 'owed'>
+
+export const bookedAfter = (
+  { balance, owed }: Booked,
+  { wallet, legs }: { wallet: Pick<WalletId, 'id'>; legs?: readonly Leg[] },
+): Booked => ({ balance: balance + net(legs, accountOf(wallet)), owed: owed - net(legs, RECEIVABLE) })

@@ -1,5 +1,5 @@
-import { dayOf } from './entry.js'
-import type { Notes } from './hold.js'
+import { dayOf } from './day.js'
+import { type Notes, notesOf } from './hold.js'
 import { type Refusal, refuse } from './refusal.js'
 
 export interface Period extends Notes {
@@ -21,8 +21,8 @@ const GRACE = 15 * 60_000
 /** Gives the period as it should now stand: the same object if nothing has to change. */
 export function closePeriod(
   period: Period | undefined,
-  { ledger, closedThrough, reason, metadata }: ClosePeriod,
-  { actor, now }: { actor: string; now: number },
+  { ledger, closedThrough, ...notes }: ClosePeriod,
+  { actor, now, timeZone }: { actor: string; now: number; timeZone: string },
 ): Refusal | Period {
   if (period?.closedThrough === closedThrough) return period
 
@@ -30,8 +30,8 @@ export function closePeriod(
   if (period && closedThrough < period.closedThrough) {
     return refusal(`The books are closed through ${period.closedThrough}, and a period never moves back.`)
   }
-  if (closedThrough >= dayOf(now - GRACE)) {
-    return refusal(`${closedThrough} can be closed once it has been over for 15 minutes (UTC).`)
+  if (closedThrough >= dayOf(now - GRACE, timeZone)) {
+    return refusal(`${closedThrough} can be closed once it has been over for 15 minutes (${timeZone}).`)
   }
-  return { ledger, closedThrough, version: (period?.version ?? 0) + 1, actor, updatedAt: now, reason, metadata }
+  return { ledger, closedThrough, version: (period?.version ?? 0) + 1, actor, updatedAt: now, ...notesOf(notes) }
 }

@@ -1,15 +1,19 @@
+import { dayOf } from './day.js'
 import type { Change, Decision, Posting, State } from './decision.js'
-import { dayOf, type Entry, type Outcome } from './entry.js'
+import type { Entry, Outcome } from './entry.js'
 import { followLots } from './expiring/follow.js'
 import { GuardViolation, guard, isOutOfRange, type Transition } from './guard.js'
-import { type Hold, remaining, SERVICE } from './hold.js'
-import { accountOf, net, RECEIVABLE } from './legs.js'
+import { type Hold, notesOf, remaining, SERVICE } from './hold.js'
+import { bookedAfter } from './legs.js'
 import { collect } from './operations/collect.js'
 import { writeOff } from './operations/write-off.js'
 import { isRefusal, type Refusal, refuse } from './refusal.js'
+import { trailAfter } from './trail.js'
 import type { Wallet } from './wallet.js'
 
 export interface Books extends State {
+  /** The ledger's, which says what day it is. */
+  readonly timeZone: string
   /** The ledger's last closed day. Only a backdated posting needs it. */
   readonly closedThrough?: string
   /** When the decision takes effect, if that is before it is recorded, as a lapse's may be. */
@@ -31,9 +35,11 @@ export function post(books: Books, decision: Decision, source: Source = {}): Ref
 
   const { asOf = books.now } = books
   const journal = new Journal(books, asOf)
+  const { order, reference } = decision[0]?.hold ?? {}
+  const noted = { ...source, reference: source.reference ?? (order === undefined ? undefined : reference) }
   // A key stands for one entry, the command's own.
   for (const [at, change] of decision.entries()) {
-    journal.enter(change, books.actor, at === 0 ? source : { ...source, key: undefined })
+    journal.enter(change, books.actor, at === 0 ? noted : { ...noted, key: undefined })
   }
   for (const id of journal.changedWallets()) {
     const follow = (change: Change) => journal.enter({ ...change, wallet: id }, SERVICE, {})
@@ -58,7 +64,7 @@ class Journal {
   readonly transitions: Transition[] = []
 
   constructor(
-    private readonly state: State,
+    private readonly state: Books,
     private readonly asOf: number,
   ) {}
 
@@ -72,26 +78,31 @@ class Journal {
     return [...new Set(this.transitions.map(({ entry }) => entry.wallet.id))]
   }
 
-  enter(change: Change, actor: string, { key, reason, metadata, bookedOn }: Source): void {
-    const { now } = this.state
+  enter(change: Change, actor: string, source: Source): void {
+    const { now, timeZone } = this.state
     const { wallet: id = this.state.wallet.id, settings, lastingFirst: _, ...stated } = change
     const { legs } = stated
     const before = { wallet: this.wallet(id), hold: change.hold && this.#hold(id, change.hold.ref) }
-    const hold = change.hold && { ...change.hold, version: change.hold.version + 1, updatedAt: now }
+    const version = before.wallet.version + 1
+    const hold = change.hold && {
+      ...change.hold,
+      version: change.hold.version + 1,
+      updatedAt: now,
+      trail: trailAfter(change.hold, version),
+    }
     const wallet: Wallet = {
       ...before.wallet,
       ...settings,
-      balance: before.wallet.balance + net(legs, accountOf(before.wallet)),
+      ...bookedAfter(before.wallet, { wallet: before.wallet, legs }),
       held: before.wallet.held + remaining(hold) - remaining(before.hold),
-      owed: before.wallet.owed - net(legs, RECEIVABLE),
-      version: before.wallet.version + 1,
+      version,
       holdSeq: before.wallet.holdSeq + (hold ? 1 : 0),
       journalSeq: before.wallet.journalSeq + (legs ? 1 : 0),
       at: now,
     }
-    bookedOn ??= dayOf(now)
+    const { key, bookedOn = dayOf(now, timeZone) } = source
     const after = followLots(before, change, { wallet, hold }, this.asOf)
-    const entry = { ...stated, bookedOn, actor, key, reason, metadata, ...after }
+    const entry = { ...stated, bookedOn, actor, key, ...notesOf(source), ...after }
     this.transitions.push({ before, entry })
   }
 

@@ -1,5 +1,6 @@
-import type { Decision, State } from '../../shared/wallets/decision.js'
+import type { Decision } from '../../shared/wallets/decision.js'
 import { type Hold, newHold } from '../../shared/wallets/hold.js'
+import type { Books } from '../../shared/wallets/post.js'
 import { isRefusal } from '../../shared/wallets/refusal.js'
 import { blank, type Wallet } from '../../shared/wallets/wallet.js'
 
@@ -14,10 +15,11 @@ export const aHold = (fields?: Partial<Hold>): Hold => ({
   ...fields,
 })
 
-export const given = (wallet?: Partial<Wallet>, hold?: Hold, more?: Partial<State>): State => ({
+export const given = (wallet?: Partial<Wallet>, hold?: Hold, more?: Partial<Books>): Books => ({
   wallet: aWallet(wallet),
   hold,
   now: NOW,
+  timeZone: 'UTC',
   actor: 'tester',
   ...more,
 })

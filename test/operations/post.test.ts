@@ -100,6 +100,8 @@ describe('periods', () => {
     ['the same day', '2030-03-10', NOW, period],
     ['an earlier day', '2030-03-09', NOW, { refused: 'PERIOD_INVALID', closedThrough: '2030-03-10' }],
   ])('closing %s', (_, closedThrough, now, expected) => {
-    expect(closePeriod(period, { ledger: 'usd', closedThrough }, { actor: 'b', now })).toMatchObject(expected)
+    expect(closePeriod(period, { ledger: 'usd', closedThrough }, { actor: 'b', now, timeZone: 'UTC' })).toMatchObject(
+      expected,
+    )
   })
 })

@@ -23,9 +23,10 @@ export class World {
 
   tick(): void {
     this.now += 1000
+    const when = { now: this.now, timeZone: 'UTC' }
     for (const id of this.holds.keys()) {
-      for (const hold of this.lapsed(id)) this.#store(lapseHold(this.wallets.get(id), hold, this.now))
-      this.#store(lapseFunds(this.wallets.get(id), this.now))
+      for (const hold of this.lapsed(id)) this.#store(lapseHold(this.wallets.get(id), hold, when))
+      this.#store(lapseFunds(this.wallets.get(id), when))
     }
   }
 
@@ -44,7 +45,15 @@ export class World {
         const refs = waitingRefs(hold?.payees?.find((payee) => payee.wallet === other.id)?.waits)
         return { wallet: other, holds: refs.map((each) => this.holds.get(other.id).get(each)) }
       })
-    const books = { wallet: this.wallets.get(wallet), hold, counterparties, now: this.now, actor: 'tester', ...by }
+    const books = {
+      wallet: this.wallets.get(wallet),
+      hold,
+      counterparties,
+      now: this.now,
+      timeZone: 'UTC',
+      actor: 'tester',
+      ...by,
+    }
     const posted = post(books, decide(books, command))
     if (!isRefusal(posted)) this.#store(posted.entries)
     return posted

@@ -65,6 +65,7 @@ const LEG_COLUMNS: Record<string, (entry: Entry, leg: Leg, history: History) => 
   metadata: ({ metadata }) => metadata && JSON.stringify(metadata),
   last_seq: (_, __, { wallet }) => wallet.version,
   last_journal_seq: (_, __, { wallet }) => wallet.journalSeq,
+  reference: ({ reference }) => reference,
 }
 
 const summaryOf = ({ wallet }: History) => ({

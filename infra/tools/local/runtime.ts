@@ -4,7 +4,7 @@ import { type Config, type ConfigInput, parseConfig } from '../../../shared/cont
 import { type Clock, systemClock } from '../../../shared/runtime/clock.js'
 import type { StoreOptions } from '../../../shared/store/store.js'
 import { consolePages } from '../console/serve.js'
-import { checkUnits } from './check-units.js'
+import { checkLedgers } from './check-ledgers.js'
 import { type Cloud, createCloud } from './cloud.js'
 import { claimFolder, newSecret } from './data-folder.js'
 import { type EmbeddedOptions, embeddedDatabase } from './database.js'
@@ -91,7 +91,8 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
       clock,
     })
     undo.push(cloud.idle)
-    if (data !== undefined || dynamodb !== undefined) await checkUnits(cloud.store, Object.keys(config.ledgers))
+    if (data !== undefined || dynamodb !== undefined)
+      await checkLedgers(cloud.store, Object.keys(config.ledgers), clock.now())
 
     const tokens = new Tokens(folder?.secret ?? newSecret(), config.auth)
     const responders = [

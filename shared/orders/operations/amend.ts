@@ -1,5 +1,5 @@
 import type { Command } from '../../wallets/command.js'
-import { SERVICE } from '../../wallets/hold.js'
+import { notesOf, SERVICE } from '../../wallets/hold.js'
 import { invalid, type Refusal, refuse } from '../../wallets/refusal.js'
 import { hasEnded } from '../checks.js'
 import { type Amounts, lineIn, namesTwice, type OrderLine, progressOf, tooManyWallets, whereIs } from '../lines.js'
@@ -56,21 +56,16 @@ function misshapen(order: Order): Refusal | undefined {
   return tooManyWallets(order, 'reserve')
 }
 
-function holdChanges(
-  order: Order,
-  before: readonly OrderLine[],
-  after: readonly Line[],
-  { reason, metadata }: Step,
-): Command[] {
+function holdChanges(order: Order, before: readonly OrderLine[], after: readonly Line[], step: Step): Command[] {
   const changed = before.flatMap((line): Command[] => {
     const amount = lineIn(after, line)?.amount ?? 0n
-    const target = { ...holdOf(order, line), reason, metadata }
+    const target = { ...holdOf(order, line), ...notesOf(step) }
     if (amount === line.amount) return []
     return [amount === line.shipped ? { op: 'release', ...target } : { op: 'adjust', ...target, amount }]
   })
   const added = after.filter((line) => !lineIn(before, line))
   return [
     ...changed,
-    ...added.map((line): Command => ({ op: 'hold', ...holdOf(order, line), amount: line.amount, reason, metadata })),
+    ...added.map((line): Command => ({ op: 'hold', ...holdOf(order, line), amount: line.amount, ...notesOf(step) })),
   ]
 }

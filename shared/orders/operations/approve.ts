@@ -1,3 +1,4 @@
+import { notesOf } from '../../wallets/hold.js'
 import { refuse } from '../../wallets/refusal.js'
 import { linesOf, type Order } from '../order.js'
 import { advance, holdOf, type OrderDecision, type Step } from '../step.js'
@@ -7,15 +8,13 @@ export function approve(order: Order, step: Step): OrderDecision {
   if (order.status === 'cancelled') return refuse('ORDER_CANCELLED')
   if (order.status !== 'pending') return { order }
 
-  const { reason, metadata } = step
   return {
     order: advance(order, 'order.approved', { status: 'approved', funds: 'held' }, step),
     commands: linesOf(order).map((line) => ({
       op: 'hold',
       ...holdOf(order, line),
       amount: line.amount,
-      reason,
-      metadata,
+      ...notesOf(step),
     })),
     spends: true,
   }

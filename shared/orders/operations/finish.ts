@@ -1,17 +1,17 @@
 import type { Command } from '../../wallets/command.js'
-import { dayOf } from '../../wallets/entry.js'
+import { notesOf } from '../../wallets/hold.js'
 import { isMoney, lineIn, type OrderLine, progressOf, withProgress } from '../lines.js'
 import { isUnfinished, type Order, type OrderChange } from '../order.js'
 import { advance, advanceApart, holdOf, type Step, type Stepped } from '../step.js'
 
 /** What a charge needs to know of the shipping. */
-export type Shipping = Pick<OrderChange, 'type' | 'at' | 'id' | 'lines' | 'payees' | 'reason' | 'metadata'>
+export type Shipping = Pick<OrderChange, 'type' | 'id' | 'lines' | 'payees' | 'reason' | 'metadata' | 'reference'>
 
 export interface Finish extends Step {
   /** The oldest shipment that is still to be charged, if there is one. */
   readonly shipment?: OrderChange
-  /** Each ledger's last closed day. Only what shipped before today needs them. */
-  readonly closedThrough?: ReadonlyMap<string, string | undefined>
+  /** The day of that shipping, in each ledger where it is earlier than today and its books are still open. */
+  readonly bookedOn?: ReadonlyMap<string, string>
 }
 
 /** When the next thing to be charged was shipped. */
@@ -35,18 +35,19 @@ export function finish(order: Order, step: Finish): Stepped {
   if (!isUnfinished(order)) return { order }
 
   const { reason, metadata, payees, shippedAt } = order
+  const { reference } = order.history?.find(({ type }) => type === `order.${order.status}`) ?? {}
   if (shippedAt !== undefined)
-    return settle(order, { type: 'order.shipped', at: shippedAt, reason, metadata, payees }, step)
+    return settle(order, { type: 'order.shipped', reason, metadata, reference, payees }, step)
   return {
     order: advance(order, 'order.released', { funds: 'released' }, step),
-    commands: openLines(order).map((line) => ({ op: 'release', ...holdOf(order, line), reason })),
+    commands: openLines(order).map((line) => ({ op: 'release', ...holdOf(order, line), reason, reference })),
   }
 }
 
 const openLines = (order: Order): OrderLine[] => progressOf(order).filter(({ amount, settled }) => settled < amount)
 
 function settle(order: Order, shipping: Shipping, step: Finish): Stepped {
-  const { type, at, id, lines: named, reason, metadata } = shipping
+  const { type, id, lines: named, reason, reference } = shipping
   const isLast = type === 'order.shipped'
   const lines = openLines(order).map((line) => {
     const amount = isLast ? line.shipped - line.settled : (lineIn(named, line)?.amount ?? 0n)
@@ -55,11 +56,10 @@ function settle(order: Order, shipping: Shipping, step: Finish): Stepped {
 
   const commands = lines.flatMap(({ amount, final, ...line }): Command[] => {
     const hold = holdOf(order, { ...line, amount })
-    if (amount === 0n) return isLast ? [{ op: 'release', ...hold, reason }] : []
-    // The sale belongs to the day of shipping. Closed books must not stop it, so then it counts today.
-    const bookedOn = dayOf(at) > (step.closedThrough?.get(line.ledger) ?? '') ? dayOf(at) : undefined
+    if (amount === 0n) return isLast ? [{ op: 'release', ...hold, reason, reference }] : []
+    const bookedOn = step.bookedOn?.get(line.ledger)
     const payees = isMoney(order, { ...line, amount }) ? shipping.payees : undefined
-    return [{ op: 'capture', ...hold, amount, final, payees, reason, metadata, bookedOn }]
+    return [{ op: 'capture', ...hold, amount, final, payees, ...notesOf(shipping), bookedOn }]
   })
 
   const [, ...later] = order.unsettled ?? []

@@ -1,3 +1,4 @@
+import { notesOf } from '../../wallets/hold.js'
 import { type Share, walletsIn } from '../../wallets/payees/party.js'
 import { MOST_WAITS_A_REFUND } from '../../wallets/payees/waiting.js'
 import { isRefusal, refuse } from '../../wallets/refusal.js'
@@ -22,14 +23,14 @@ export function refund(order: Order, step: Step & Return, part: Part): OrderDeci
   if (unshipped)
     return refuse('EXCEEDS_CAPTURED', { ...whereIs(unshipped), refundable: 0n, requested: unshipped.amount })
 
-  const { reason, metadata, payees } = step
+  const { payees } = step
   const mostWaits = roomForWaits(lines.length, walletsIn(order.paid).length)
   const fields = { progress: withProgress(order, 'refunded', lines), parts: withPart(order, part) }
   return {
     ...advanceApart(order, 'order.refunded', fields, step, { id: part.id, lines }),
     commands: lines.map((line) => {
       const ofMoney = isMoney(order, line) && { payees, mostWaits }
-      return { op: 'refund', ...holdOf(order, line), amount: line.amount, reason, metadata, ...ofMoney }
+      return { op: 'refund', ...holdOf(order, line), amount: line.amount, ...notesOf(step), ...ofMoney }
     }),
   }
 }

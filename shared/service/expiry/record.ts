@@ -2,25 +2,35 @@ import { TornRead, UnreadableItem } from '../../store/errors.js'
 import { asOpen, byPosition } from '../../store/format/open-holds.js'
 import { MAX_ITEMS } from '../../store/format/schema.js'
 import type { UnitOfWork } from '../../store/write/unit-of-work.js'
+import type { Entry } from '../../wallets/entry.js'
 import { dependsOnOrder } from '../../wallets/expiring/funds.js'
 import { dueBy } from '../../wallets/expiring/lots.js'
 import { hasLapsed } from '../../wallets/hold.js'
-import { lapseFunds, lapseHold } from '../../wallets/lapse.js'
+import { lapseFunds, lapseHold, type Recording } from '../../wallets/lapse.js'
 import type { WalletId } from '../../wallets/wallet.js'
 import { type Handler, peekAll } from '../tasks/handler.js'
 
 /** Each row takes an item, so a commit that records holds in order is full before it passes the last of these. */
 export const ROWS_IN_ORDER = MAX_ITEMS
 
+/** Books what `lapse` gives on the ledger's own day. */
+async function record(work: UnitOfWork, id: WalletId, now: number, lapse: (when: Recording) => readonly Entry[]) {
+  const entries = lapse({ now, timeZone: work.timeZoneOf(id) })
+  if (entries.length > 0) await work.fixLedger(id.ledger, now)
+  for (const entry of entries) work.append(entry)
+}
+
 /** Writes nothing unless the hold has lapsed. Either way the commit depends on it. */
 export async function recordExpiry(work: UnitOfWork, id: WalletId, ref: string, now: number): Promise<void> {
   await work.peekListedHold(id, ref)
-  for (const entry of lapseHold(await work.wallet(id), await work.hold(id, ref), now)) work.append(entry)
+  const [wallet, hold] = [await work.wallet(id), await work.hold(id, ref)]
+  await record(work, id, now, (when) => lapseHold(wallet, hold, when))
 }
 
 /** Writes nothing unless funds have expired. */
 export async function recordWriteOff(work: UnitOfWork, id: WalletId, now: number): Promise<void> {
-  for (const entry of lapseFunds(await work.wallet(id), now)) work.append(entry)
+  const wallet = await work.wallet(id)
+  await record(work, id, now, (when) => lapseFunds(wallet, when))
 }
 
 export const hasExpiredFunds = async (work: UnitOfWork, id: WalletId, now: number): Promise<boolean> =>

@@ -1,9 +1,10 @@
 import { UnreadableItem } from '../../store/errors.js'
 import { countEarlier, entriesOf, type Span } from '../../store/read/history.js'
+import { entriesWith } from '../../store/read/listings.js'
 import type { Repository } from '../../store/repository.js'
 import type { Entry } from '../../wallets/entry.js'
 import type { Wallet, WalletId } from '../../wallets/wallet.js'
-import { MOST_SKIPPED, type PageWanted, type Row } from './page.js'
+import { MOST_SKIPPED, type PageWanted, paging, type Row } from './page.js'
 
 export interface EntryFilter {
   readonly descending: boolean
@@ -83,4 +84,17 @@ async function pastRun(repository: Repository, span: Span, reached: Wallet): Pro
   }
   const through = await countEarlier(repository, reached, (state) => state.journalSeq <= journalSeq)
   return { ...span, first: Math.max(version, through) + 1 }
+}
+
+/** A ledger's entries that have a reference, oldest first. */
+export async function* byReference(
+  repository: Repository,
+  ledger: string,
+  reference: string,
+  page: PageWanted,
+): AsyncGenerator<Row<Entry>> {
+  for await (const { position, read } of entriesWith(repository, ledger, reference, paging(page))) {
+    const entry = await read()
+    if (entry) yield { position, value: entry }
+  }
 }

@@ -4,7 +4,7 @@ import type { Order, OrderChange } from '../../orders/order.js'
 import { dueAt } from '../../orders/order.js'
 import { historyIn } from '../../orders/step.js'
 import { sortable, throughTime } from '../../store/format/keys.js'
-import { openOrders, ordersOf, readChanges, readOrder } from '../../store/read/listings.js'
+import { openOrders, ordersOf, ordersWith, readChanges, readOrder } from '../../store/read/listings.js'
 import { isRefusal, type Refusal } from '../../wallets/refusal.js'
 import type { Execution } from '../loop/execution.js'
 import { permitted } from '../order-access.js'
@@ -40,22 +40,28 @@ export async function* history(
 }
 
 export interface OrderFilter {
-  /** Left out, the list is of everyone's open orders. */
+  /** With neither of these two, the list is of everyone's open orders. */
   readonly customer?: string
+  readonly reference?: string
   readonly open?: boolean
 }
 
 /** Those of the orders that the caller may read. */
 export async function* orders(
   { repository }: Execution,
-  { customer, open }: OrderFilter,
+  { customer, reference, open }: OrderFilter,
   permissions: Permissions,
   page: PageWanted,
 ): AsyncGenerator<Row<Order>> {
-  const listed =
-    customer === undefined ? openOrders(repository, paging(page)) : ordersOf(repository, customer, paging(page))
-  // A customer's orders go back in time, and open orders forward.
-  const pastAllAt = (time: number) => (customer === undefined ? throughTime(time) : sortable(time))
+  const latestFirst =
+    (reference !== undefined && ordersWith(repository, reference, paging(page))) ||
+    (customer !== undefined && ordersOf(repository, customer, paging(page)))
+  const listed = latestFirst || openOrders(repository, paging(page))
+  const pastAllAt = latestFirst ? sortable : throughTime
+  const isWanted = ({ order, byOwner }: { order: Order; byOwner: boolean }) =>
+    (!open || isOpen(order)) &&
+    // A customer isn't shown references, and mustn't be able to test a guess at one.
+    (reference === undefined || (!byOwner && order.customer === (customer ?? order.customer)))
   let skipped = 0
   let previousTime = Number.NaN
   for await (const { position, read } of listed) {
@@ -65,7 +71,7 @@ export async function* orders(
     previousTime = time
 
     const found = await permitted(read(), permissions, ORDER_NEEDS.read)
-    if (isRefusal(found) || (open && !isOpen(found.order))) skipped++
+    if (isRefusal(found) || !isWanted(found)) skipped++
     else yield { position, value: found.order }
   }
 }

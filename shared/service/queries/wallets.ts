@@ -1,9 +1,9 @@
 import { isTransient, NewerFormat, UnreadableItem } from '../../store/errors.js'
 import { rowsMayHaveLapsed } from '../../store/format/open-holds.js'
 import type { StoredWallet } from '../../store/format/wallet-items.js'
+import { checkLedger } from '../../store/read/ledgers.js'
 import { readWallet, walletsOf } from '../../store/read/listings.js'
 import { readSnapshot, timeOf } from '../../store/read/snapshot.js'
-import { checkUnit } from '../../store/read/units.js'
 import type { ShownWallet } from '../../wallets/hold.js'
 import type { WalletId } from '../../wallets/wallet.js'
 import { countingLapsed, lessLapsed, withLapsed } from '../expiry/shown.js'
@@ -42,7 +42,7 @@ export async function* wallets(
     } catch (error) {
       // An old release or a wrong setting is the whole deployment's fault, not this wallet's.
       if (error instanceof NewerFormat || !(error instanceof UnreadableItem || isTransient(error))) throw error
-      if (!isChecked) await checkUnit(repository, ledger)
+      if (!isChecked) await checkLedger(repository, ledger, execution.clock.now())
       isChecked = true
       report(error)
       onUnreadable(position)

@@ -4,8 +4,8 @@ import { may, type Permissions } from '../../contract/permissions.js'
 import { fingerprint } from '../../store/format/fingerprint.js'
 import type { UnitOfWork } from '../../store/write/unit-of-work.js'
 import { type Command, decide } from '../../wallets/command.js'
+import { dayOf } from '../../wallets/day.js'
 import type { Entry } from '../../wallets/entry.js'
-import { dayOf } from '../../wallets/entry.js'
 import { net, RECEIVABLE } from '../../wallets/legs.js'
 import type { Party } from '../../wallets/payees/party.js'
 import { partyName, walletsIn } from '../../wallets/payees/party.js'
@@ -22,14 +22,15 @@ export interface Issuer {
   readonly actor: string
   /** The order on whose behalf the commands run. */
   readonly order?: string
+  readonly orderReference?: string
   readonly atomic?: boolean
   /** A receiver has none, and may do all that its command asks. */
   readonly permissions?: Permissions
 }
 
 /** No open day is ever closed, so only a backdated posting needs the period. */
-export const isBackdated = ({ bookedOn }: Command, now: number): boolean =>
-  bookedOn !== undefined && bookedOn < dayOf(now)
+export const isBackdated = (work: UnitOfWork, command: Command, now: number): boolean =>
+  command.bookedOn !== undefined && command.bookedOn < dayOf(now, work.timeZoneOf(command))
 
 export const receiptOf = (work: UnitOfWork, command: Command) =>
   command.key === undefined ? undefined : work.peekReceipt(walletOf(command), command.key)
@@ -60,7 +61,8 @@ export async function apply(
     wallet: await work.wallet(id),
     hold,
     counterparties: await readCounterparties(work, command, hold),
-    closedThrough: isBackdated(command, now) ? await work.closedThrough(id) : undefined,
+    timeZone: work.timeZoneOf(id),
+    closedThrough: isBackdated(work, command, now) ? await work.closedThrough(id) : undefined,
     mayLeaveOwing: !permissions || may(permissions, 'credit', id.ledger),
     payeeTerms: 'payees' in command ? payeeTerms(command.payees) : undefined,
   }
@@ -71,7 +73,7 @@ export async function apply(
   if (isRefusal(posted)) return { result: { ...posted, ...caveatOn(short[0]?.wallet) }, short }
 
   const outcome = { ...posted.outcome, ...caveatOn(id) }
-  if (posted.entries.length > 0 || key !== undefined) await work.fixUnit(id.ledger)
+  if (posted.entries.length > 0 || key !== undefined) await work.fixLedger(id.ledger, now)
   for (const entry of posted.entries) work.append(entry)
   if (key !== undefined) work.putReceipt(key, fingerprint(command), outcome, posted.entries)
   return { result: outcome, short, entries: posted.entries }

@@ -36,7 +36,7 @@ async function load(work: UnitOfWork, command: Command, time: number): Promise<S
     peekCommand(work, command),
     // Loading for a replay here lets all the replays of a batch share one call.
     replay(work, command),
-    isBackdated(command, time) && work.peekClosedThrough(walletOf(command)),
+    isBackdated(work, command, time) && work.peekClosedThrough(walletOf(command)),
   ])
   return first ? joinScopes([{ wallets }, await loadSettlement(work, first, time)]) : { wallets }
 }

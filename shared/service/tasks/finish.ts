@@ -3,7 +3,7 @@ import { finish, nextShippedAt, takesSeveralSteps } from '../../orders/operation
 import { hasUnsettled, isOverdue, isUnfinished, linesOf, type Order } from '../../orders/order.js'
 import { MAX_ITEMS } from '../../store/format/schema.js'
 import type { UnitOfWork } from '../../store/write/unit-of-work.js'
-import { dayOf } from '../../wallets/entry.js'
+import { dayOf } from '../../wallets/day.js'
 import { dueBy } from '../../wallets/expiring/lots.js'
 import { SERVICE } from '../../wallets/hold.js'
 import { walletsIn } from '../../wallets/payees/party.js'
@@ -21,10 +21,15 @@ const holdsOf = (work: UnitOfWork, order: Order): Touch[] =>
     isConfigured(work, line) ? { ledger: line.ledger, id: line.wallet, ref: order.id } : [],
   )
 
-/** The wallets whose ledgers' periods decide which day the next charge is booked on. */
-function backdatedIn(work: UnitOfWork, order: Order, time: number): Touch[] {
+/** The lines whose next charge is for what shipped before today, each with that day in its ledger. */
+function backdatedIn(work: UnitOfWork, order: Order, time: number): (Touch & { day: string })[] {
   const shippedAt = nextShippedAt(order)
-  return shippedAt !== undefined && dayOf(shippedAt) < dayOf(time) ? holdsOf(work, order) : []
+  if (shippedAt === undefined) return []
+  return holdsOf(work, order).flatMap((line) => {
+    const timeZone = work.timeZoneOf(line)
+    const day = dayOf(shippedAt, timeZone)
+    return day < dayOf(time, timeZone) ? { ...line, day } : []
+  })
 }
 
 /** Loads all its shipments, so that the commits after the first need no read. */
@@ -46,12 +51,8 @@ export async function loadSettlement(work: UnitOfWork, { id }: OfOrder, time: nu
  * Whether a backdated settling surely fits a commit. A queue's page and the order take an item each, a wallet up to 5
  * and a ledger's period 1. A line takes a sixth if it frees both expired funds and others that pay a debt.
  */
-async function hasRoomToBackdate(
-  work: UnitOfWork,
-  order: Order,
-  lines: readonly Touch[],
-  now: number,
-): Promise<boolean> {
+async function hasRoomToBackdate(work: UnitOfWork, order: Order, now: number): Promise<boolean> {
+  const lines = holdsOf(work, order)
   let items = 2 + 5 * (lines.length + walletsIn(order.paid).length) + new Set(lines.map(({ ledger }) => ledger)).size
   for (const line of lines) {
     const [{ owed }, hold] = await Promise.all([work.peekWallet(line), work.peekHold(line, order.id)])
@@ -60,19 +61,23 @@ async function hasRoomToBackdate(
   return items <= MAX_ITEMS
 }
 
+/** A sale belongs to the day of shipping. Nothing may stop its charge, so if that day is closed, or can't be checked, it counts today. */
+async function bookingDays(work: UnitOfWork, order: Order, now: number): Promise<Map<string, string>> {
+  const days = new Map<string, string>()
+  const backdated = backdatedIn(work, order, now)
+  if (backdated.length === 0 || !(await hasRoomToBackdate(work, order, now))) return days
+  for (const line of backdated) if (line.day > ((await work.closedThrough(line)) ?? '')) days.set(line.ledger, line.day)
+  return days
+}
+
 async function settleOnce(work: UnitOfWork, { id }: OfOrder, moment: Moment) {
   const order = await work.order(id)
   if (!order) return { result: refuse('ORDER_NOT_FOUND') }
 
   const { now } = moment
-  const closedThrough = new Map<string, string | undefined>()
-  const backdated = backdatedIn(work, order, now)
-  // Nothing may stop a charge. With no room to check the periods, it counts today, as if they were closed.
-  const hasRoom = await hasRoomToBackdate(work, order, backdated, now)
-  for (const wallet of backdated)
-    closedThrough.set(wallet.ledger, hasRoom ? await work.closedThrough(wallet) : dayOf(now))
+  const bookedOn = await bookingDays(work, order, now)
   const [oldest] = order.unsettled ?? []
-  const step = { actor: SERVICE, now, closedThrough, shipment: oldest && (await work.peekChange(id, oldest[0])) }
+  const step = { actor: SERVICE, now, bookedOn, shipment: oldest && (await work.peekChange(id, oldest[0])) }
   return storeStep(work, order, finish(order, step), step, moment)
 }
 

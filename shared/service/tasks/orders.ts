@@ -104,6 +104,8 @@ export const stepHandler: Handler<'step'> = {
     if (byOwner && saysOverdue(task.body.reason)) {
       return { result: invalid('reason', `can't be "${OVERDUE}", which marks an order whose deadline passed`) }
     }
+    // It would displace the shop's on the entries, and put them under a payment of someone else's.
+    if (byOwner && task.body.reference !== undefined) return { result: invalid('reference', 'is for the shop to give') }
 
     const { now } = moment
     const order = cancelledIfOverdue(work, found.order, now)

@@ -8,8 +8,12 @@ export const periodHandler: Handler<'period'> = {
 
   async decide(work, { period: command, actor }, { now }) {
     const period = await work.period(command.ledger)
-    const result = closePeriod(period, command, { actor, now: Math.max(now, period?.updatedAt ?? 0) })
-    if (!isRefusal(result) && result !== period) work.putPeriod(result)
+    const timeZone = work.timeZoneOf(command)
+    const result = closePeriod(period, command, { actor, now: Math.max(now, period?.updatedAt ?? 0), timeZone })
+    if (!isRefusal(result) && result !== period) {
+      await work.expectSettings(command.ledger, now)
+      work.putPeriod(result)
+    }
     return { result }
   },
 }

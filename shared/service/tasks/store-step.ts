@@ -59,7 +59,7 @@ export async function storeStep(
   const { result, short } = await applyAll(
     work,
     commands,
-    { actor: by.actor, permissions: by.permissions, order: order.id },
+    { actor: by.actor, permissions: by.permissions, order: order.id, orderReference: order.reference },
     moment,
   )
   if (isRefusal(result)) {
@@ -70,7 +70,8 @@ export async function storeStep(
       short,
     }
   }
-  if (order.reserve !== before?.reserve) await Promise.all(ledgersOf(order).map((ledger) => work.fixUnit(ledger)))
+  if (order.reserve !== before?.reserve)
+    await Promise.all(ledgersOf(order).map((ledger) => work.fixLedger(ledger, moment.now)))
   work.putOrder(order, apart)
   return { result: order }
 }

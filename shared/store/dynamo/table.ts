@@ -27,6 +27,8 @@ export interface Range {
   readonly pageSize?: number
   /** For a reader who seldom needs a second page, but then may need many. */
   readonly laterPageSize?: number
+  /** It may miss recent writes, and costs half as much. */
+  readonly eventual?: boolean
 }
 
 /** One item's part in a commit. With neither `put` nor `remove` it is only checked. */
@@ -174,7 +176,7 @@ export class Table {
     const input: QueryCommandInput = {
       TableName: this.name,
       IndexName: range.index,
-      ConsistentRead: !range.index,
+      ConsistentRead: !(range.index || range.eventual),
       KeyConditionExpression: clause ? `#partition = :partition AND #sort ${clause}` : '#partition = :partition',
       ExpressionAttributeNames: { '#partition': keys.partition, ...(clause && { '#sort': keys.sort }) },
       ExpressionAttributeValues: {

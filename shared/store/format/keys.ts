@@ -1,4 +1,5 @@
 import { type WalletId, walletName } from '../../wallets/wallet.js'
+import { fingerprint } from './fingerprint.js'
 
 export interface Key {
   readonly pk: string
@@ -11,6 +12,8 @@ export interface IndexKeys {
   readonly listShard?: string
   readonly customer?: string
   readonly placed?: string
+  readonly refShard?: string
+  readonly refAt?: string
 }
 
 /** docs/data.md describes the attributes. A row of an index has only keys. */
@@ -101,6 +104,17 @@ export function due(key: Key, time: number | undefined): IndexKeys {
   const kind = kindOf(key) === 'wallet' ? 'hold' : kindOf(key)
   // The suffix keeps rows that share a deadline apart, which dynalite's indexes need.
   return { dueShard: shardFor(kind, key), dueAt: `${sortable(time)}#${hash(nameOf(key)).toString(36)}` }
+}
+
+/** What the shards of one reference start with: a ledger's entries, or with no ledger, orders. It is short, since items are billed by size. */
+export const referencePrefix = (reference: string, ledger?: string): string => fingerprint({ reference, ledger })
+
+/** Sharded, since one reference may be on a whole payroll, and a hot index key would throttle the table. */
+export function referenced(key: Key, reference: string | undefined, time: number): IndexKeys {
+  if (reference === undefined) return {}
+  const { ledger, id } = kindOf(key) === 'entry' ? walletOf(key) : { ledger: undefined, id: idOf(key) }
+  const refAt = `${sortable(time)}#${id}${ledger === undefined ? '' : `#${key.sk}`}`
+  return { refShard: shardFor(referencePrefix(reference, ledger), key), refAt }
 }
 
 /** Sorts after every key that starts with this time. */

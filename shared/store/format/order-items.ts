@@ -3,7 +3,7 @@ import type { OrderChange } from '../../orders/order.js'
 import { dueAt, ledgersOf, type Order, partiesOf } from '../../orders/order.js'
 import { UnreadableItem } from '../errors.js'
 import { type Codec, extendTrail, seal, unitOf, unseal, wrongUnit } from './envelope.js'
-import { due, type Item, sortable } from './keys.js'
+import { due, type Item, referenced, sortable } from './keys.js'
 import { packChange, packOrder, unpackChange, unpackOrder } from './packed-order.js'
 
 /** It says whose the order is, as far as that can be read, so that only those who may see the order learn of the fault. */
@@ -16,8 +16,9 @@ export class UnreadableOrder extends UnreadableItem {
   }
 }
 
-/** Format 1 would settle such an order whole and pay nobody, or publish one of its two changes. */
-const formatOf = ({ parts, payees, earlier }: Order) => (parts || payees || earlier ? 2 : 1)
+/** Format 1 would settle such an order whole and pay nobody, publish one of its two changes, or lose a reference. */
+const formatOf = ({ parts, payees, earlier, reference, history }: Order) =>
+  parts || payees || earlier || reference || history?.some((step) => step.reference) ? 2 : 1
 
 export const CHANGE: Codec<OrderChange> = {
   encode: (key, change, { commit }) => seal(key, { commit, format: 2 }, packChange(change)),
@@ -45,7 +46,8 @@ export const ORDER: Codec<Order> = {
       customer: order.customer,
       placed: `${sortable(order.createdAt)}#${order.id}`,
     }
-    return seal(key, { ...envelope, ...due(key, dueAt(order)) }, packOrder(order))
+    const indexed = { ...due(key, dueAt(order)), ...referenced(key, order.reference, order.createdAt) }
+    return seal(key, { ...envelope, ...indexed }, packOrder(order))
   },
 
   decode(item, ledgers = {}) {

@@ -28,7 +28,7 @@ export const unpackChange = (packed: ReturnType<typeof packChange>): OrderChange
 
 /**
  * Terse, so that an approved order stays within the kilobyte that a write is billed by. The time counts from the
- * order's placing, and no actor means whoever placed it.
+ * order's placing, and no actor means whoever placed it. The first step's reference is the order's own.
  */
 type PackedStep = [
   version: number,
@@ -36,12 +36,13 @@ type PackedStep = [
   after: number,
   actor?: string | null,
   reason?: string | null,
-  metadata?: Strings,
+  metadata?: Strings | null,
+  reference?: string,
 ]
 
 const PREFIX = 'order.'
 
-function packStep({ version, type, at, actor, reason, metadata }: OrderChange, order: Order): PackedStep {
+function packStep({ version, type, at, actor, reason, metadata, reference }: OrderChange, order: Order): PackedStep {
   const step: PackedStep = [
     version,
     type.slice(PREFIX.length),
@@ -49,21 +50,23 @@ function packStep({ version, type, at, actor, reason, metadata }: OrderChange, o
     actor === order.actor ? undefined : actor,
     reason,
     metadata,
+    version === 1 ? undefined : reference,
   ]
   while (step.at(-1) === undefined) step.pop()
   return step
 }
 
 const unpackStep = (
-  [version, type, after, actor, reason, metadata]: PackedStep,
-  order: Pick<Order, 'actor' | 'createdAt'>,
+  [version, type, after, actor, reason, metadata, reference]: PackedStep,
+  order: Pick<Order, 'actor' | 'createdAt' | 'reference'>,
 ): OrderChange => ({
   version,
   type: (PREFIX + type) as OrderEvent,
   at: order.createdAt + after,
   actor: actor ?? order.actor,
   reason: reason ?? undefined,
-  metadata,
+  metadata: metadata ?? undefined,
+  reference: version === 1 ? order.reference : reference,
 })
 
 const MEASURES = ['shipped', 'settled', 'refunded'] as const

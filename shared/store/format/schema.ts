@@ -6,6 +6,7 @@ export const INDEXES = {
   due: { partition: 'dueShard', sort: 'dueAt' },
   wallets: { partition: 'listShard', sort: 'pk' },
   orders: { partition: 'customer', sort: 'placed' },
+  references: { partition: 'refShard', sort: 'refAt' },
 } as const
 
 export type IndexName = keyof typeof INDEXES

@@ -6,7 +6,7 @@ import type { Party } from '../../wallets/payees/party.js'
 import { blank, type Wallet, type WalletId } from '../../wallets/wallet.js'
 import type { Crowd } from './crowd.js'
 import { type Codec, type Encoding, seal, unitOf, unseal, versionOf, wrongUnit } from './envelope.js'
-import { due, type Item, type Key, listed, walletOf } from './keys.js'
+import { due, type Item, type Key, listed, referenced, walletOf } from './keys.js'
 import { NO_OPEN_HOLDS, type OpenHolds } from './open-holds.js'
 import { type PackedHold, type PackedWallet, packHold, packWallet, unpackHold, unpackWallet } from './packed.js'
 
@@ -105,7 +105,8 @@ export const ENTRY: Codec<Entry> = {
       legs: legs?.map((leg) => [leg.account === accountOf(wallet) ? OWN_ACCOUNT : leg.account, `${signed(leg)}`]),
     }
     const isOfExpiring = rest.type === 'wallet.expired' || rest.expiresAt !== undefined
-    return seal(key, { ...envelope(key, encoding), format: isOfExpiring ? 2 : formatOf(data, wallet, hold) }, data)
+    const format = isOfExpiring ? 2 : formatOf(data, wallet, hold)
+    return seal(key, { ...envelope(key, encoding), format, ...referenced(key, rest.reference, wallet.at) }, data)
   },
 
   decode: (item, ledgers) =>

@@ -1,7 +1,7 @@
 import type { Entry } from '../../wallets/entry.js'
 import type { Wallet, WalletId } from '../../wallets/wallet.js'
-import type { Table } from '../dynamo/table.js'
-import { TornRead, UnreadableItem } from '../errors.js'
+import { type Table, take } from '../dynamo/table.js'
+import { UnreadableItem } from '../errors.js'
 import { entryKey, type Item, type Key, nameOf, partition, sortable, walletKey } from '../format/keys.js'
 import { MAX_ITEMS } from '../format/schema.js'
 import { ENTRY, WALLET } from '../format/wallet-items.js'
@@ -13,14 +13,22 @@ export interface Span {
   readonly last?: number
   readonly descending?: boolean
   readonly pageSize?: number
+  /** Safe for a span with both its ends, since entries never change and gaps are filled. */
+  readonly eventual?: boolean
 }
 
 /** The entries that a query finds, which may lack those of a commit that is still becoming visible. */
 export async function* visibleEntries(table: Table, id: WalletId, span: Span): AsyncGenerator<Item> {
-  const { first = 1, last, descending, pageSize } = span
+  const { first = 1, last, descending, pageSize, eventual } = span
   if (last !== undefined && first > last) return
   const range = { from: sortable(first), through: last === undefined ? undefined : sortable(last) }
-  for await (const item of table.query({ partition: partition('entry', id), ...range, descending, pageSize })) {
+  for await (const item of table.query({
+    partition: partition('entry', id),
+    ...range,
+    descending,
+    pageSize,
+    eventual,
+  })) {
     if (item.sk === sortable(Number(item.sk))) yield item
   }
 }
@@ -56,13 +64,16 @@ export async function* withoutGaps(
   if (next !== undefined && end !== undefined) yield* between(next, end + step)
 }
 
+const missing = (id: WalletId, seq: number) =>
+  new UnreadableItem(`${nameOf(entryKey(id, seq))} is missing. Run earmark audit.`)
+
 /** Entries in order and without gaps. A span may reach past the history's end, as a cursor from before a restore does. */
 export async function* entriesOf(repository: Repository, id: WalletId, span: Span): AsyncGenerator<Entry> {
   const { table } = repository
   const { first = 1, last, descending } = span
   async function expectNone(from: number, through: number): Promise<void> {
     if (from > through || from > ((await repository.get(WALLET, walletKey(id)))?.wallet.version ?? 0)) return
-    throw new UnreadableItem(`${nameOf(entryKey(id, from))} is missing. Run earmark audit.`)
+    throw missing(id, from)
   }
 
   // The seqs that are still to come.
@@ -79,6 +90,34 @@ export async function* entriesOf(repository: Repository, id: WalletId, span: Spa
     yield repository.decode(ENTRY, item)
   }
   if (high !== undefined) await expectNone(low, high)
+}
+
+/** About what one reply of a megabyte holds. */
+const CHUNK = 1500
+const CHUNKS_AHEAD = 6
+
+/**
+ * A long stretch of entries, in order. Seqs have no gaps, so its parts can be read side by side. It starts with
+ * `firstSize` alone and widens, so that a reader who stops early has paid for little more than it took.
+ */
+export async function* inBulk(
+  repository: Repository,
+  id: WalletId,
+  { first, last, firstSize = CHUNK }: { first: number; last: number; firstSize?: number },
+): AsyncGenerator<Entry[]> {
+  const ahead: Promise<Entry[]>[] = []
+  let [next, size] = [first, firstSize]
+  for (let width = 1; next <= last || ahead.length > 0; width = Math.min(width + 1, CHUNKS_AHEAD)) {
+    for (; next <= last && ahead.length < width; size = Math.min(2 * size, CHUNK)) {
+      const span = { first: next, last: Math.min(next + size - 1, last), eventual: true }
+      const chunk = take(entriesOf(repository, id, span))
+      // It may fail before it is awaited, or never be.
+      chunk.catch(() => {})
+      ahead.push(chunk)
+      next = span.last + 1
+    }
+    yield await (ahead.shift() as Promise<Entry[]>)
+  }
 }
 
 const PROBES = 16
@@ -107,17 +146,29 @@ export async function countEarlier(
   id: WalletId,
   isEarlier: (state: Wallet) => boolean,
 ): Promise<number> {
-  const wallet = (await repository.get(WALLET, walletKey(id)))?.wallet
+  return countEarlierIn(repository, (await repository.get(WALLET, walletKey(id)))?.wallet, isEarlier)
+}
+
+/** The same, among the entries that one version of a wallet counts. */
+export async function countEarlierIn(
+  repository: Repository,
+  wallet: Wallet | undefined,
+  isEarlier: (state: Wallet) => boolean,
+): Promise<number> {
   if (!wallet || isEarlier(wallet)) return wallet?.version ?? 0
 
   return countPassing(wallet.version - 1, async (seqs) => {
-    const entries = await repository.getEach(
-      ENTRY,
-      seqs.map((seq) => entryKey(id, seq)),
-    )
-    return entries.map((entry) => {
-      if (!entry) throw new TornRead('An entry is not visible yet')
-      return isEarlier(entry.wallet)
-    })
+    return (await entriesAt(repository, wallet, seqs)).map((entry) => isEarlier(entry.wallet))
   })
+}
+
+/** Entries that another item says exist. */
+export async function entriesAt(repository: Repository, id: WalletId, seqs: readonly number[]): Promise<Entry[]> {
+  const entries = await repository.getExpected(
+    ENTRY,
+    seqs.map((seq) => entryKey(id, seq)),
+  )
+  const lost = seqs.find((_, at) => !entries[at])
+  if (lost !== undefined) throw missing(id, lost)
+  return entries as Entry[]
 }

@@ -12,6 +12,7 @@ import {
   orderKey,
   partition,
   periodKey,
+  referencePrefix,
   shardsOf,
   throughTime,
   walletKey,
@@ -22,7 +23,7 @@ import { CHANGE, ORDER } from '../format/order-items.js'
 import type { IndexName } from '../format/schema.js'
 import { INDEXES, MAX_ITEMS } from '../format/schema.js'
 import type { StoredWallet } from '../format/wallet-items.js'
-import { blankWallet, HOLD, WALLET } from '../format/wallet-items.js'
+import { blankWallet, ENTRY, HOLD, WALLET } from '../format/wallet-items.js'
 import type { Repository } from '../repository.js'
 
 export const readWallet = async (repository: Repository, id: WalletId): Promise<StoredWallet> =>
@@ -40,12 +41,8 @@ export async function readChanges(
   order: string,
   versions: readonly number[],
 ): Promise<OrderChange[]> {
-  const { table } = repository
   const keys = versions.map((version) => changeKey(order, version))
-  const visible = await table.getEach(keys)
-  // The order can show before the rest of its commit.
-  const late = await table.getTogether(keys.filter((_, at) => !visible[at]))
-  return [...visible, ...late].flatMap((item) => (item ? repository.decode(CHANGE, item) : []))
+  return (await repository.getExpected(CHANGE, keys)).filter((change) => change !== undefined)
 }
 
 export const readPeriod = (repository: Repository, ledger: string): Promise<Period | undefined> =>
@@ -111,17 +108,34 @@ export function openOrders(repository: Repository, { after, pageSize }: Paging) 
   return hydrate(repository, ORDER, rows, (row) => row.dueAt ?? '', pageSize)
 }
 
+/** The orders that were placed with a reference, latest first. Positions are as in a customer's list. */
+export function ordersWith(repository: Repository, reference: string, paging: Paging) {
+  const rows = acrossShards(
+    repository,
+    { ...paging, index: 'references', descending: true },
+    referencePrefix(reference),
+  )
+  return hydrate(repository, ORDER, rows, (row) => row.refAt ?? '', paging.pageSize)
+}
+
+/** A ledger's entries that have a reference, oldest first. A position is a time, a wallet and a seq. */
+export function entriesWith(repository: Repository, ledger: string, reference: string, paging: Paging) {
+  const rows = acrossShards(repository, { ...paging, index: 'references' }, referencePrefix(reference, ledger))
+  return hydrate(repository, ENTRY, rows, (row) => row.refAt ?? '', paging.pageSize)
+}
+
 /** The rows of all an index's shards, in the order of its sort key. */
 async function* acrossShards(
   { table }: Repository,
-  { index, after, pageSize }: Paging & { index: IndexName },
+  { index, after, pageSize, descending }: Paging & { index: IndexName; descending?: boolean },
   prefix: string,
 ): AsyncGenerator<Item> {
   const partitions = shardsOf(prefix)
   // Twice a shard's even share, so that few need a second call.
   const share = pageSize && Math.ceil((2 * pageSize) / partitions.length) + 2
+  const range = descending ? { before: after, descending } : { after }
   const shards = partitions.map((partition) =>
-    table.query({ index, partition, after, pageSize: share, laterPageSize: BULK }),
+    table.query({ index, partition, ...range, pageSize: share, laterPageSize: BULK }),
   )
   const sortKey = (item: Item | undefined) => item?.[INDEXES[index].sort] ?? ''
   const advance = async (shard: AsyncGenerator<Item>) => ({
@@ -132,9 +146,9 @@ async function* acrossShards(
   for (;;) {
     const live = heads.filter((head) => head.item)
     if (live.length === 0) return
-    const least = live.reduce((a, b) => (sortKey(a.item) < sortKey(b.item) ? a : b))
-    yield least.item as Item
-    least.item = (await advance(least.shard)).item
+    const first = live.reduce((a, b) => (sortKey(a.item) < sortKey(b.item) === !descending ? a : b))
+    yield first.item as Item
+    first.item = (await advance(first.shard)).item
   }
 }
 

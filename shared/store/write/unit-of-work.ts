@@ -1,3 +1,4 @@
+import { own, timeZoneOf } from '../../contract/ledgers.js'
 import type { Order, OrderChange } from '../../orders/order.js'
 import type { Entry, Outcome } from '../../wallets/entry.js'
 import { type Hold, hasLapsed } from '../../wallets/hold.js'
@@ -13,13 +14,14 @@ import {
   fenceKey,
   holdKey,
   type Key,
+  ledgerKey,
   nameOf,
   orderKey,
   periodKey,
   receiptKey,
   walletKey,
 } from '../format/keys.js'
-import { FENCE, PERIOD } from '../format/ledger-items.js'
+import { checkSettings, FENCE, LEDGER, PERIOD } from '../format/ledger-items.js'
 import {
   byPosition,
   isLapsed,
@@ -237,9 +239,19 @@ export class UnitOfWork {
     for (let index = 0; index < FENCES; index++) this.transaction.put(FENCE, fenceKey(period.ledger, index), period)
   }
 
-  /** Comes before anything is written in a ledger, and throws if it is stored in another unit. */
-  fixUnit(ledger: string): Promise<void> | undefined {
-    return this.workspace.fixUnit(ledger)
+  timeZoneOf({ ledger }: { ledger: string }): string {
+    return timeZoneOf(own(this.settings.ledgers, ledger))
+  }
+
+  /** Comes before anything is written in a ledger, and throws if it is stored with another unit or time zone. */
+  fixLedger(ledger: string, now: number): Promise<void> | undefined {
+    return this.workspace.fixLedger(ledger, now)
+  }
+
+  /** The same, and as a condition: a later deployment may have given the ledger a zone in which a day isn't over. */
+  async expectSettings(ledger: string, now: number): Promise<void> {
+    await this.fixLedger(ledger, now)
+    checkSettings(this.settings.ledgers, ledger, await this.transaction.read(LEDGER, ledgerKey(ledger)))
   }
 
   conclude(known?: ReadTogether): Promise<Conclusion> {

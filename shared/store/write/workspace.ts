@@ -1,6 +1,6 @@
 import type { Repository } from '../repository.js'
 import { Fences } from './fences.js'
-import { fixUnit } from './fix-unit.js'
+import { fixLedger } from './fix-ledger.js'
 import { ItemCache } from './item-cache.js'
 
 /** What the commits of one request share. */
@@ -15,10 +15,10 @@ export class Workspace {
   }
 
   /** Gives nothing to wait for on a warm instance. */
-  fixUnit(ledger: string): Promise<void> | undefined {
+  fixLedger(ledger: string, now: number): Promise<void> | undefined {
     const { repository } = this.cache
     if (repository.settings.fixedLedgers.has(ledger)) return undefined
-    if (!this.#fixing.has(ledger)) this.#fixing.set(ledger, fixUnit(repository, ledger))
+    if (!this.#fixing.has(ledger)) this.#fixing.set(ledger, fixLedger(repository, ledger, now))
     return this.#fixing.get(ledger)
   }
 }

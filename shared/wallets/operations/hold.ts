@@ -12,14 +12,15 @@ export interface Place extends Notes, Expiry {
 /** Sets funds aside. A ref is used once for good, which is what makes a late duplicate harmless. */
 export function hold(state: State, command: Place): Decision {
   const { wallet, hold: existing, now, actor, order } = state
-  const { amount, reason, metadata } = command
+  const { amount } = command
+  const reference = order === undefined ? command.reference : state.orderReference
   const terms = termsOf(command)
 
   if (existing) {
     // An order must own its hold from the start, so it never adopts one. Its own is that of a line which it dropped.
     if (order !== undefined)
       return (existing.order === order && ended(existing)) || refuse('HOLD_CONFLICT', { hold: existing })
-    const isRepeat = existing.terms === terms && existing.reason === reason && sameStrings(existing.metadata, metadata)
+    const isRepeat = existing.terms === terms && hasSameNotes(existing, command)
     // In an atomic batch, a repeat would let the other commands apply a second time.
     const answer = isRepeat && !state.atomic ? NOTHING : refuse('HOLD_CONFLICT', { hold: existing })
     return ownedByOrder(state) ?? ended(existing) ?? answer
@@ -29,9 +30,15 @@ export function hold(state: State, command: Place): Decision {
   return (
     passed(expiresAt, now) ??
     cannotSpend(wallet, amount) ??
-    record('hold.placed', { amount, hold: { ...newHold(command, actor, now), amount, expiresAt, order, terms } })
+    record('hold.placed', {
+      amount,
+      hold: { ...newHold(command, actor, now), amount, expiresAt, order, reference, terms },
+    })
   )
 }
+
+const hasSameNotes = (a: Notes, b: Notes) =>
+  a.reason === b.reason && a.reference === b.reference && sameStrings(a.metadata, b.metadata)
 
 function termsOf({ amount, expiresAt, expiresIn }: Place): string {
   if (expiresIn !== undefined) return `${amount} for ${expiresIn}`

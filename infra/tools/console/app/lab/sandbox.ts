@@ -1,4 +1,5 @@
 import { type Command, decide } from '../../../../../shared/wallets/command.js'
+import { UTC } from '../../../../../shared/wallets/day.js'
 import type { Entry, Outcome } from '../../../../../shared/wallets/entry.js'
 import { type Hold, holdAsOf, remaining, SERVICE, withoutLapsed } from '../../../../../shared/wallets/hold.js'
 import { expire } from '../../../../../shared/wallets/operations/expire.js'
@@ -47,7 +48,7 @@ const store = (sandbox: Sandbox, { outcome, entries }: Posted): Sandbox => ({
 })
 
 export const sweep: Move = (sandbox) => {
-  const state = { ...sandbox, actor: SERVICE }
+  const state = { ...sandbox, actor: SERVICE, timeZone: UTC }
   const posted = post(state, expire(state))
   return isRefusal(posted) ? { sandbox, reply: posted } : { sandbox: store(sandbox, posted) }
 }
@@ -65,7 +66,7 @@ export const send =
 
     const { wallet, hold, now, period } = sandbox
     const named = hold?.ref === ref ? hold : undefined
-    const books = { wallet, hold: named, now, actor: ACTOR, closedThrough: period?.closedThrough }
+    const books = { wallet, hold: named, now, actor: ACTOR, timeZone: UTC, closedThrough: period?.closedThrough }
     const posted = post(books, decide(books, command), command)
     if (isRefusal(posted)) return { sandbox, command, reply: posted }
 
@@ -83,7 +84,11 @@ export const closeBooks =
   (closedThrough: string): Move =>
   (sandbox) => {
     const { ledger } = sandbox.wallet
-    const period = closePeriod(sandbox.period, { ledger, closedThrough }, { actor: ACTOR, now: sandbox.now })
+    const period = closePeriod(
+      sandbox.period,
+      { ledger, closedThrough },
+      { actor: ACTOR, now: sandbox.now, timeZone: UTC },
+    )
     return isRefusal(period) ? { sandbox, reply: period } : { sandbox: { ...sandbox, period } }
   }
 

@@ -1,0 +1,33 @@
+export const UTC = 'UTC'
+
+/** Making a format takes far longer than using one. */
+const formats = new Map<string, Intl.DateTimeFormat>()
+
+function formatIn(timeZone: string): Intl.DateTimeFormat {
+  const format =
+    formats.get(timeZone) ??
+    new Intl.DateTimeFormat('en-US', { timeZone, year: 'numeric', month: '2-digit', day: '2-digit' })
+  formats.set(timeZone, format)
+  return format
+}
+
+/** The day that a time falls on in a zone, as `YYYY-MM-DD`. */
+export function dayOf(time: number, timeZone: string): string {
+  // Loading the zones' data would slow every cold start.
+  if (timeZone === UTC) return new Date(time).toISOString().slice(0, 10)
+  const parts = formatIn(timeZone).formatToParts(time)
+  return ['year', 'month', 'day'].map((name) => parts.find(({ type }) => type === name)?.value).join('-')
+}
+
+/** Abbreviations are left out, since `Intl` takes them and reads `BST` as Bangladesh's. */
+export function isTimeZone(name: string): boolean {
+  try {
+    return name === UTC || (name.includes('/') && Boolean(formatIn(name)))
+  } catch {
+    return false
+  }
+}
+
+/** A zone can have several names, such as `Asia/Calcutta` and `Asia/Kolkata`. */
+export const isSameZone = (a: string, b: string): boolean =>
+  a === b || formatIn(a).resolvedOptions().timeZone === formatIn(b).resolvedOptions().timeZone
