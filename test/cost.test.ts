@@ -108,6 +108,11 @@ describe('a plain order, from placed to settled', () => {
     expect(await costsOf(['approve', 'ship'])).toEqual({ roundTrips: [2, 3, 2, 3], writeUnits: [3, 10, 3, 9] })
   })
 
+  test('takes 3 more with a reference: one for the order, and one for each entry', async () => {
+    const more = { approve: true, reference: 'pi_3MtwBwLkdIwHu7ix28a3tqPa' }
+    expect(await costsOf(['ship'], more)).toEqual({ roundTrips: [2, 2, 3], writeUnits: [12, 3, 10] })
+  })
+
   test('takes 22 with checkout in one call, which is 2 round trips', async () => {
     expect(await costsOf(['ship'], { approve: true })).toEqual({ roundTrips: [2, 2, 3], writeUnits: [10, 3, 9] })
   })
@@ -200,4 +205,49 @@ test('a payment to accounts costs what a plain capture does, and one to wallets 
 
   const sellers = times(10, () => ({ wallet: randomUUID(), percent: '10', availableAt: FAR }))
   expect(await settle(refs[2], sellers)).toMatchObject({ roundTrips: 2 })
+})
+
+test('a reference costs 1 write unit for each entry that has it', async () => {
+  const { path } = await walletWith(0)
+  const reference = 'pi_3MtwBwLkdIwHu7ix28a3tqPa'
+  for (const [method, target, body, entries] of [
+    ['POST', () => 'credit', { amount: '1' }, 1],
+    ['PUT', () => `holds/${randomUUID()}`, { amount: '1', expiresIn: 900 }, 1],
+    ['POST', () => 'transfer', { amount: '1', to: 'first' }, 2],
+  ]) {
+    const send = (more) => cost(method, `${path}/${target()}`, { ...body, ...more }, randomUUID())
+    const plain = await send()
+    expect(await send({ reference })).toEqual({ ...plain, writeUnits: plain.writeUnits + entries })
+  }
+})
+
+test("a hold's story costs the same however many other entries its wallet has", async () => {
+  const costs = []
+  for (const others of [1, 1000]) {
+    const { wallet, path, refs } = await walletWith(others)
+    await rig.setup.ok('POST', `${path}/holds/${refs[0]}/settle`, {})
+    await rig.setup.batch([creditOf(wallet)])
+    const { result, calls, readUnits } = await rig.measure(() => rig.ok('GET', `${path}/holds/${refs[0]}/entries`))
+    costs.push({ entries: result.data.length, calls, readUnits })
+  }
+  expect(costs).toEqual(times(2, () => ({ entries: 2, calls: 2, readUnits: 3 })))
+})
+
+test('a page of a long story reads little more than its own entries', async () => {
+  const { wallet, path, refs } = await walletWith(1)
+  const capture = () => command('capture', wallet, { ref: refs[0], amount: '1', final: false, key: randomUUID() })
+  await rig.setup.batch(times(600, capture))
+  const { roundTrips, readUnits } = await rig.measure(() => rig.ok('GET', `${path}/holds/${refs[0]}/entries?limit=20`))
+  expect(roundTrips).toBeLessThanOrEqual(11)
+  expect(readUnits).toBeLessThan(35)
+})
+
+test("a statement doesn't read the entries from before its first day", async () => {
+  const { wallet, path } = await walletWith(2000)
+  rig.time.elapsed += 86_400_000
+  const day = new Date(rig.time.now()).toISOString().slice(0, 10)
+  await rig.setup.batch([creditOf(wallet)])
+  const { result, readUnits } = await rig.measure(() => rig.ok('GET', `${path}/statement?from=${day}&through=${day}`))
+  expect(result.data.map(({ seq }) => seq)).toEqual([2002])
+  expect(readUnits).toBeLessThan(55)
 })

@@ -1,5 +1,6 @@
 import { fingerprint } from '../store/format/fingerprint.js'
 import type { Hold, HoldStatus } from '../wallets/hold.js'
+import type { Trail } from '../wallets/trail.js'
 import type { HoldState } from './entry-rules.js'
 
 /** A hold as its latest entry left it, less its notes, which can be large. */
@@ -8,9 +9,10 @@ export interface Followed extends HoldState {
   readonly expiresAt: number | undefined
   readonly seq: number
   readonly fingerprint: string
+  readonly trail?: Trail
 }
 
-type Packed = [HoldStatus, string, string, string, string, string, string, string, string, string]
+type Packed = [HoldStatus, string, string, string, string, string, string, string, string, string, ...trail: string[]]
 
 /** Keeps each hold as one short string, far smaller than an object, since a wallet can have very many open. */
 export class FollowedHolds {
@@ -21,7 +23,7 @@ export class FollowedHolds {
   set(hold: Hold, seq: number): void {
     const { status, amount, captured, released, overage, refunded, version, expiresAt } = hold
     const fields = [status, amount, captured, released, overage, refunded, version, expiresAt, seq, fingerprint(hold)]
-    this.#packed.set(hold.ref, fields.join())
+    this.#packed.set(hold.ref, [...fields, ...(hold.trail ?? [])].join())
     const { payees, expiring, taken } = hold
     if (payees || expiring || taken) this.#lists.set(hold.ref, { payees, expiring, taken })
     else this.#lists.delete(hold.ref)
@@ -30,7 +32,8 @@ export class FollowedHolds {
   get(ref: string): Followed | undefined {
     const fields = this.#packed.get(ref)?.split(',') as Packed | undefined
     if (!fields) return undefined
-    const [status, amount, captured, released, overage, refunded, version, expiresAt, seq, fingerprint] = fields
+    const [status, amount, captured, released, overage, refunded, version, expiresAt, seq, fingerprint, ...trail] =
+      fields
     return {
       ref,
       status,
@@ -43,6 +46,7 @@ export class FollowedHolds {
       expiresAt: expiresAt === '' ? undefined : Number(expiresAt),
       seq: Number(seq),
       fingerprint,
+      trail: trail.length > 0 ? (trail.map(Number) as [number]) : undefined,
       ...this.#lists.get(ref),
     }
   }

@@ -4,6 +4,7 @@ import { entryKey, holdKey, nameOf } from '../store/format/keys.js'
 import { asOpen, type OpenHold, rowKey } from '../store/format/open-holds.js'
 import type { StoredWallet } from '../store/format/wallet-items.js'
 import type { Hold } from '../wallets/hold.js'
+import { seqsOf } from '../wallets/trail.js'
 import type { Context } from './context.js'
 import type { HoldState } from './entry-rules.js'
 import { type Followed, FollowedHolds } from './followed.js'
@@ -12,6 +13,15 @@ import { checkOwner } from './orders.js'
 import { differences, type FindingCode, subjectOf } from './report.js'
 
 const HOLDS_AT_ONCE = 1000
+
+/** A trail that is current ends with the hold's last two entries, and has the others from the trail before. */
+function isMisleading(hold: Hold, seq: number, before: Followed | undefined): boolean {
+  const seqs = seqsOf(hold)
+  // A lost entry is reported by itself.
+  if (!seqs || (before?.version ?? 0) !== hold.version - 1) return false
+  const known = new Map(before && seqsOf(before)).set(hold.version, seq)
+  return [...seqs].some(([version, each]) => known.get(version) !== each)
+}
 
 const rowOf = (hold: Followed): OpenHold => asOpen(hold as HoldState as Hold)
 
@@ -31,6 +41,10 @@ export class HoldBook {
   /** Gives the hold's state before this entry, if it has one. */
   follow(hold: Hold, seq: number): HoldState | undefined {
     const before = this.#holds.get(hold.ref)
+    if (isMisleading(hold, seq, before)) {
+      const detail = `The trail of the hold ${hold.ref} doesn't lead to its entries, so they can't be listed.`
+      this.context.reporter.find('HOLD', subjectOf(this.stored.wallet, `entry ${seq}`), detail)
+    }
     this.#holds.set(hold, seq)
     if (hold.status !== 'active') this.#closed.add(hold.ref)
     return before

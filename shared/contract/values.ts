@@ -44,7 +44,7 @@ const isDay = (text: string) => z.regexes.date.test(text)
 const FIRST_DAY = '1970-01-01'
 
 export const day = z.iso
-  .date('must be a real day, written YYYY-MM-DD')
+  .date({ error: ({ input }) => (input === undefined ? undefined : 'must be a real day, written YYYY-MM-DD') })
   .check(z.refine((text) => text >= FIRST_DAY, `must be no earlier than ${FIRST_DAY}`))
 
 const TIME =

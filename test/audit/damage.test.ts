@@ -95,6 +95,8 @@ const DAMAGE: [name: string, damage: () => Promise<unknown>, findings: string[]]
   ["a leg on another's wallet", set(entryKey(ada, 7), legs(['.', -50], ['wallet:bob', 50])), ['LEGS usd/ada entry 7']],
   ['an amount and legs changed together', set(entryKey(ada, 7), { amount: '5', ...legs(['.', -5], ['settlement', 5]) }), ['TOTALS usd/ada entry 7']],
   ["an entry's hold", inEntry(4, 'hold', { captured: '900', released: '2100' }), ['HOLD usd/ada entry 4', 'HOLD usd/ada entry 5']],
+  ["a hold's trail", inEntry(4, 'hold', { trail: [2, 2, 4] }), ['HOLD usd/ada entry 4']],
+  ['an entry that its reference would not find', attribute(entryKey(ada, 7), 'refShard'), [`INDEX ${named(entryKey(ada, 7))}`]],
 
   // eve's entries: 3 pays 100 to promotions and 900 to seller, 4 refunds 10 and 90.
   ["a payee's share lost", remove(entryKey(usd('seller'), 1)), ['CLEARING usd/eve entry 3', 'GAP usd/seller']],

@@ -127,7 +127,7 @@ export async function fillWithEverything(earmark: Earmark): Promise<void> {
   await ok(ada.refund('taken', '400'))
   await earmark.clock(1000)
   await ok(ada.transfer('bob', '700', {}, 'gift'))
-  await ok(ada.debit('50'))
+  await ok(ada.debit('50', { reference: 'till-7' }))
   await ok(ada.update({ frozen: false }, 'no-op'))
   await ok(earmark.wallet('nobody').update({ frozen: false }, 'no-op'))
 

@@ -95,6 +95,22 @@ test('wallet commands take and give exact bigints, under ids and names that need
   expect(await wallet.getHold('c')).toBeUndefined()
 })
 
+test("a statement, a hold's story and a search by reference are lists, with bigints", async () => {
+  const wallet = client.wallet('usd', 'books')
+  const reference = 'pay+1|a'
+  unwrap(await wallet.credit({ amount: 7n, bookedOn: '2030-01-09' }))
+  unwrap(await wallet.hold('h', { amount: 5n, reference }))
+  unwrap(await wallet.settle('h'))
+  unwrap(await wallet.charge({ amount: 3n, reference }))
+
+  const statement = wallet.statement({ from: '2030-01-10', through: '2030-01-10', limit: 1 })
+  expect(await statement.page()).toMatchObject({ opening: { balance: 7n }, closing: { balance: 0n, owed: 1n } })
+  expect(await statement.toArray()).toMatchObject([{ amount: 5n }, { amount: 3n }])
+  expect(await wallet.holdEntries('h', { limit: 1 }).toArray()).toMatchObject([{ seq: 2 }, { seq: 3 }])
+  expect(await client.entries('usd', { reference, limit: 1 }).toArray()).toMatchObject([{ seq: 2 }, { seq: 4 }])
+  await expect(wallet.holdEntries('none').toArray()).rejects.toThrow('HOLD_NOT_FOUND')
+})
+
 test('each result of a batch says whether it is a replay', async () => {
   const credit = (key: string) => ({ op: 'credit', ledger: 'usd', wallet: 'replays', amount: 1n, key }) as const
   expect(await client.batch([credit('a')])).toMatchObject([{ replayed: false }])

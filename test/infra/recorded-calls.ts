@@ -121,6 +121,8 @@ async function ordinaryDay({ earmark, markCrowded, forgetUnit }) {
   await ok(earmark.batch([ada.command('settle', { ref: 'settled' }), ada.command('credit', { amount: '1', key: 'b' })]))
 
   const lists = ['ledgers/usd/wallets', 'orders?customer=ada', 'orders?open=true', 'orders/shipped/history']
+  lists.push('orders?reference=r', 'ledgers/usd/entries?reference=r', 'ledgers/usd/wallets/ada/holds/heard/entries')
+  lists.push('ledgers/usd/wallets/ada/statement?from=2030-01-01&through=2030-12-31')
   for (const list of lists) await earmark.list(`/v1/${list}`)
   await Promise.all([ada.snapshot(), ada.holds(), ada.holds('status=all'), ada.entries(), ada.readHold('heard')])
 

@@ -101,7 +101,7 @@ describe('with the defaults', () => {
       's3:PutObject',
     ])
     expect(['ApiHandler', 'Sweeper', 'Receivers'].map(indexesOf)).toEqual([
-      ['wallets', 'due', 'orders'],
+      ['wallets', 'due', 'orders', 'references'],
       ['wallets', 'due'],
       ['wallets', 'due'],
     ])

@@ -19,6 +19,17 @@ describe.each([
     JSON.stringify(template.Resources, (key, value) => (key === 'WarmThroughput' ? undefined : value)),
   )
 
+  const [table] = Object.values(Resources).filter(({ Type }) => Type === 'AWS::DynamoDB::Table')
+  const [released] = Object.values(RELEASED).filter(({ Type }) => Type === table.Type)
+  // What is added to these lists replaces nothing.
+  const addedTo = (list: string) => table.Properties[list].splice(released.fixed[list].length)
+  const [indexes, attributes] = [addedTo('GlobalSecondaryIndexes'), addedTo('AttributeDefinitions')]
+
+  test('adds one index, which is all that CloudFormation can in one update', () => {
+    expect(indexes.map(({ IndexName }) => IndexName)).toEqual(['references'])
+    expect(attributes.map(({ AttributeName }) => AttributeName)).toEqual(['refShard', 'refAt'])
+  })
+
   test.each(Object.entries(RELEASED))('neither removes nor replaces %s', (id, released) => {
     const { Type, DeletionPolicy, Properties } = Resources[id] ?? {}
     const fixed = Object.fromEntries(Object.keys(released.fixed).map((name) => [name, Properties?.[name] ?? null]))

@@ -4,7 +4,15 @@ import { at, type Caller, CONFIG, DAY, ok, once, refused, scenario } from '../su
 
 const ALL = Object.keys(ROUTES) as RouteName[]
 const READS = ALL.filter((name) => ROUTES[name].method === 'GET')
-const WALLET_READS = ['getWallet', 'getHold', 'listHolds', 'getSnapshot', 'listEntries']
+const WALLET_READS = [
+  'getWallet',
+  'getHold',
+  'listHolds',
+  'getSnapshot',
+  'listEntries',
+  'listHoldEntries',
+  'getStatement',
+]
 const ORDER_READS = ['getOrder', 'listOrders', 'listHistory']
 const WRITER = ALL.filter((name) => !['credit', 'update', 'closePeriod'].includes(name))
 const OWNER = [...WALLET_READS, 'listLedgers', ...ORDER_READS, 'approveOrder', 'cancelOrder']

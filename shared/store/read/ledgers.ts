@@ -65,10 +65,9 @@ export async function checkLedger(repository: Repository, name: string, now: num
   checkSettings(ledgers, name, fixed)
   if (fixed && (fixed.timeZone || !config?.timeZone)) return void fixedLedgers.add(name)
 
-  const [earlierUnit, period] = await Promise.all([
-    fixed?.unit ?? unitOfEarlierWrites(repository, name),
-    repository.get(PERIOD, periodKey(name)),
-  ])
+  const earlierUnit = fixed?.unit ?? (await unitOfEarlierWrites(repository, name))
+  const needsPeriod = earlierUnit === undefined || config?.timeZone !== undefined
+  const period = needsPeriod ? await repository.get(PERIOD, periodKey(name)) : undefined
   const timeZone = timeZoneOf(config)
   if (earlierUnit === undefined && !period) return { ledger: { unit, timeZone } }
 
