@@ -3,11 +3,11 @@ import { startRuntime } from '../../infra/tools/local/runtime.js'
 import { apiEvent, CONFIG, command, creditOf, FAR, holdIn, times } from './requests.js'
 
 const SIZES = {
-  small: { holds: 100, wallets: 10, entriesEach: 10, orders: 10 },
-  large: { holds: 100_000, wallets: 2000, entriesEach: 50, orders: 1500 },
+  small: { holds: 100, wallets: 10, entriesEach: 10, orders: 10, captures: 10, parcels: 2 },
+  large: { holds: 100_000, wallets: 2000, entriesEach: 50, orders: 1500, captures: 5000, parcels: 50 },
 }
 
-async function fill({ holds, wallets, entriesEach, orders }) {
+async function fill({ holds, wallets, entriesEach, orders, captures, parcels }) {
   let engine
   const wrap = (inner) => {
     engine = inner
@@ -27,7 +27,9 @@ async function fill({ holds, wallets, entriesEach, orders }) {
     await batch(times(100, () => holdIn('subject', { expiresAt: FAR })))
   }
   for (let at = 0; at < wallets; at++) {
-    const debits = times(entriesEach - 1, (n) => command('debit', `w${at}`, { amount: `${n + 1}`, key: `k${n}` }))
+    const debits = times(entriesEach - 1, (n) =>
+      command('debit', `w${at}`, { amount: `${n + 1}`, key: `k${n}`, reference: `run-${n}` }),
+    )
     await batch([creditOf(`w${at}`), ...debits])
   }
   for (let at = 0; at < orders; at++) {
@@ -37,7 +39,17 @@ async function fill({ holds, wallets, entriesEach, orders }) {
       total: '1',
       shipBy: FAR,
       approveBy: FAR,
+      reference: 'cart',
     })
+  }
+  await batch([creditOf('metered'), command('hold', 'metered', { ref: 'job', amount: `${captures}` })])
+  const capture = (key) => command('capture', 'metered', { ref: 'job', amount: '1', final: false, key })
+  for (let at = 0; at < captures; at += 10) await batch(times(10, (n) => capture(`${at + n}`)))
+  const order = { customer: 'metered', ledger: 'usd', total: '900', shipBy: FAR, approve: true }
+  await send('PUT', '/v1/orders/parcels', order)
+  for (let at = 0; at < parcels; at++) {
+    await send('PUT', `/v1/orders/parcels/shipments/${at}`, { total: '2' })
+    await send('PUT', `/v1/orders/parcels/refunds/${at}`, { total: '1' })
   }
   // Nobody is waiting for the events of the filling.
   await runtime.cloud.database.readStream()
@@ -46,7 +58,7 @@ async function fill({ holds, wallets, entriesEach, orders }) {
 
 let tables
 
-/** Two local runtimes. In the large one, `subject` has 100,000 open holds and the table has 200,000 entries. */
+/** Two local runtimes. In the large one, `subject` has 100,000 open holds and the table has about 200,000 entries. */
 export function smallAndLarge() {
   tables ??= (async () => ({ small: await fill(SIZES.small), large: await fill(SIZES.large) }))()
   return tables

@@ -7,124 +7,13 @@ import { text } from 'node:stream/consumers'
 import { distPath } from '../../infra/dist.js'
 import { createClient } from '../../shared/client/index.js'
 import { ROUTES } from '../../shared/contract/routes.js'
+import { iam } from '../../shared/iam/index.js'
 import { median, printTable } from './report.js'
-import { creditOf, FAR, holdIn, times, walletPath } from './requests.js'
+import { creditOf, FAR, holdIn, times } from './requests.js'
 import { smallAndLarge } from './tables.js'
+import { routeCases } from './wide-routes.js'
 
 // Every route, event path, client call and verb, on a small table with small inputs and a large one with large inputs.
-
-const id = () => randomUUID()
-const path = walletPath('subject')
-const NOTES = {
-  reason: 'r'.repeat(200),
-  metadata: Object.fromEntries(times(20, (at) => [`name${at}`, 'v'.repeat(35)])),
-}
-
-/** Each gives the client's call and the same request in plain HTTP, after setting up what it needs. */
-function routeCases({ batch, send, clock, holds }, client, isLarge) {
-  const wallet = client.wallet('usd', 'subject')
-  const notes = isLarge ? NOTES : {}
-  const limit = isLarge ? 1000 : 10
-  const keyed = (op, more) => async () => {
-    const body = { amount: '5', ...more, ...notes }
-    return [() => wallet[op](body), 'POST', `${path}/${op}`, body, id()]
-  }
-  const onHold =
-    (op, more, ...before) =>
-    async () => {
-      const hold = holdIn('subject')
-      await batch([hold, ...before.map((step) => ({ ...hold, op: step, amount: undefined }))])
-      return [
-        () => wallet[op](hold.ref, { ...more, ...notes }),
-        'POST',
-        `${path}/holds/${hold.ref}/${op}`,
-        { ...more, ...notes },
-        id(),
-      ]
-    }
-  const read = (call, target) => async () => [call, 'GET', target]
-  const list = (open, target, query = {}) =>
-    read(() => open({ limit, ...query }).page(), `${target}?${new URLSearchParams({ limit, ...query })}`)
-  const basket = async () => {
-    const reserve = times(isLarge ? 15 : 0, (at) => ({ ledger: 'stock', wallet: `item${at}`, amount: '1' }))
-    if (isLarge) await batch(reserve.map(({ wallet }) => creditOf(wallet, { ledger: 'stock' })))
-    return { customer: 'subject', ledger: 'usd', total: '3000', shipBy: FAR, reserve, ...notes }
-  }
-  const step =
-    (name, body, ...before) =>
-    async () => {
-      const order = id()
-      await send('PUT', `/v1/orders/${order}`, await basket())
-      for (const each of before) await send('POST', `/v1/orders/${order}/${each}`)
-      return [() => client.orders[name](order, body), 'POST', `/v1/orders/${order}/${name}`, body]
-    }
-  const many = (make, count, atomic) => async () => {
-    const commands = times(isLarge ? count : 2, make)
-    return [
-      () => (atomic ? client.atomic(commands) : client.batch(commands)),
-      'POST',
-      '/v1/batch',
-      { commands, atomic },
-    ]
-  }
-  const midway = new Date(clock.now() - holds / 20).toISOString()
-  let day = Date.UTC(2020, 0)
-
-  return {
-    credit: keyed('credit'),
-    debit: keyed('debit'),
-    charge: keyed('charge'),
-    transfer: keyed('transfer', { to: 'w0' }),
-    async update() {
-      const body = { creditLimit: `${1 + Math.floor(Math.random() * 1e9)}`, ...notes }
-      return [() => wallet.update(body), 'PATCH', path, body]
-    },
-    hold: async () => [
-      () => wallet.hold(id(), { amount: '5', ...notes }),
-      'PUT',
-      `${path}/holds/${id()}`,
-      { amount: '5', ...notes },
-    ],
-    capture: onHold('capture', { amount: '5', final: false }),
-    settle: onHold('settle'),
-    release: onHold('release'),
-    adjust: onHold('adjust', { amount: '2000' }),
-    refund: onHold('refund', { amount: '5' }, 'settle'),
-    batch: many(() => holdIn('subject', notes), 100),
-    'batch, a wallet each': many((at) => creditOf(`w${at}`), 100),
-    'batch, atomic': many((at) => holdIn(`w${at}`, { key: id(), ...notes }), 12, true),
-    listLedgers: list(client.ledgers, '/v1/ledgers'),
-    listWallets: list((query) => client.wallets('usd', query), '/v1/ledgers/usd/wallets'),
-    getWallet: read(wallet.get, path),
-    async getHold() {
-      const hold = holdIn('subject', notes)
-      await batch([hold])
-      return [() => wallet.getHold(hold.ref), 'GET', `${path}/holds/${hold.ref}`]
-    },
-    listHolds: list(wallet.holds, `${path}/holds`),
-    'listHolds, all': list(wallet.holds, `${path}/holds`, { status: 'all' }),
-    getSnapshot: read(wallet.snapshot, `${path}/snapshot`),
-    listEntries: list(wallet.entries, `${path}/entries`),
-    'listEntries, from a time': list(wallet.entries, `${path}/entries`, { from: midway }),
-    'listEntries, journal': list(wallet.entries, `${path}/entries`, { journal: true }),
-    getPeriod: read(() => client.getPeriod('usd'), '/v1/ledgers/usd/period'),
-    async closePeriod() {
-      day += 86_400_000
-      const body = { closedThrough: new Date(day).toISOString().slice(0, 10) }
-      return [() => client.closePeriod('usd', body), 'PUT', '/v1/ledgers/usd/period', body]
-    },
-    async placeOrder() {
-      const body = await basket()
-      return [() => client.orders.place(id(), body), 'PUT', `/v1/orders/${id()}`, body]
-    },
-    approveOrder: step('approve'),
-    shipOrder: step('ship', {}, 'approve'),
-    cancelOrder: step('cancel', {}, 'approve'),
-    extendOrder: step('extend', { shipBy: '2041-01-01T00:00:00Z' }),
-    getOrder: read(() => client.orders.get('o1'), '/v1/orders/o1'),
-    listOrders: list(client.orders.list, '/v1/orders', { customer: 'subject' }),
-  }
-}
 
 async function timed(work) {
   const start = performance.now()
@@ -135,6 +24,8 @@ async function timed(work) {
 async function timeRoutes(table, isLarge) {
   const token = await table.tokens.issue('bench', ['earmark/admin'])
   const cases = routeCases(table, createClient({ url: table.url, token }), isLarge)
+  const signing = createClient({ url: table.url, auth: iam({ scopes: ['earmark/admin'] }) })
+  cases['hold, the client signing with IAM'] = routeCases(table, signing, isLarge).hold
   assert.deepEqual(
     Object.keys(ROUTES).filter((name) => !cases[name]),
     [],
@@ -177,16 +68,32 @@ async function timeEvents({ cloud, batch, send, clock }, count) {
   for (const { ref } of holds)
     cloud.bus.put({ source: 'shop', detailType: 'sent', detail: { wallet: 'subject', id: ref } })
   results['your event to its settle'] = await each(cloud.deliver)
-  for (const order of times(count, id)) {
+  for (const order of times(count, () => randomUUID())) {
     await send('PUT', `/v1/orders/${order}`, { customer: 'subject', ledger: 'usd', total: '1', shipBy: FAR })
     for (const step of ['approve', 'ship']) await send('POST', `/v1/orders/${order}/${step}`)
   }
   results['shipped order to its settle'] = await each(cloud.deliver)
+  for (const order of times(count, () => randomUUID())) {
+    await send('PUT', `/v1/orders/${order}`, {
+      customer: 'subject',
+      ledger: 'usd',
+      total: '9',
+      shipBy: FAR,
+      approve: true,
+    })
+    await send('PUT', `/v1/orders/${order}/shipments/p`, { total: '4', payees: [{ wallet: 'seller' }] })
+  }
+  results['parcel to its payee'] = await each(cloud.deliver)
   // Other benchmarks write to this wallet by the real clock, and its time never goes back.
   clock.set(Math.max(clock.now(), Date.now()))
   await open({ expiresIn: 1 })
   clock.set(clock.now() + 1000)
   results['sweep, a lapsed hold'] = await each(async () => assert.equal((await cloud.sweep()).due, count))
+  const expiresAt = new Date(clock.now() + 1).toISOString()
+  const grants = times(count, () => creditOf(randomUUID(), { expiresAt }))
+  for (let at = 0; at < count; at += 100) await batch(grants.slice(at, at + 100))
+  clock.set(clock.now() + 1)
+  results['sweep, expired credit'] = await each(async () => assert.equal((await cloud.sweep()).due, count))
   return results
 }
 
@@ -227,11 +134,14 @@ async function timeVerbs({ url, clock }) {
   return results
 }
 
-export async function wide() {
+/** `--only` may name `events`, `verbs`, or `routes` for neither. */
+export async function wide({ only }) {
   const { small, large } = await smallAndLarge()
-  const verbs = [await timeVerbs(small), await timeVerbs(large)]
+  const both = async (part, time) =>
+    only?.includes(part) === false ? [{}] : [await time(small, false), await time(large, true)]
+  const verbs = await both('verbs', timeVerbs)
   const routes = [await timeRoutes(small, false), await timeRoutes(large, true)]
-  const events = [await timeEvents(small, 10), await timeEvents(large, 2000)]
+  const events = await both('events', (table, isLarge) => timeEvents(table, isLarge ? 2000 : 10))
 
   const unit = routes[0].hold.http
   const rows = (results, toRow) =>

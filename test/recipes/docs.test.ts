@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { afterAll, expect, test } from 'vitest'
 import { ROOT } from '../local/support.js'
 
-const PAGES = ['client.md', 'local.md']
+const PAGES = ['atomic-batches.md', 'client.md', 'local.md']
 const SOURCES = { client: 'shared/client/index.js', iam: 'shared/iam/index.js', local: 'infra/tools/local/index.js' }
 const recipes = readdirSync(join(ROOT, 'docs/recipes')).map((name) => `recipes/${name}`)
 const read = (name: string) => readFileSync(join(ROOT, 'docs', name), 'utf8')

@@ -1,4 +1,9 @@
-import { CreateTableCommand, type CreateTableCommandInput, DescribeTableCommand } from '@aws-sdk/client-dynamodb'
+import {
+  CreateTableCommand,
+  type CreateTableCommandInput,
+  DescribeTableCommand,
+  UpdateTableCommand,
+} from '@aws-sdk/client-dynamodb'
 import { systemClock } from '../../../shared/runtime/clock.js'
 import type { Client } from '../../../shared/store/dynamo/client.js'
 import { INDEXES, TABLE_KEYS } from '../../../shared/store/format/schema.js'
@@ -27,12 +32,24 @@ export function tableDefinition(TableName = LOCAL_TABLE): CreateTableCommandInpu
   }
 }
 
-/** Creates the table if it is missing, and waits until it can be used. */
+/** Creates the table if it is missing, adds any index that an earlier release didn't give it, and waits until it can be used. */
 export async function ensureTable(client: Client, TableName = LOCAL_TABLE): Promise<void> {
-  await client.send(new CreateTableCommand(tableDefinition(TableName))).catch((error) => {
+  const definition = tableDefinition(TableName)
+  await client.send(new CreateTableCommand(definition)).catch((error) => {
     if (error.name !== 'ResourceInUseException') throw error
   })
-  while ((await client.send(new DescribeTableCommand({ TableName }))).Table?.TableStatus === 'CREATING') {
-    await systemClock.sleep(20)
+  async function indexesOnceReady() {
+    for (;;) {
+      const { Table } = await client.send(new DescribeTableCommand({ TableName }))
+      if (Table?.TableStatus !== 'CREATING') return Table?.GlobalSecondaryIndexes?.map(({ IndexName }) => IndexName)
+      await systemClock.sleep(20)
+    }
+  }
+  const present = (await indexesOnceReady()) ?? []
+  const { AttributeDefinitions, GlobalSecondaryIndexes = [] } = definition
+  for (const Create of GlobalSecondaryIndexes.filter(({ IndexName }) => !present.includes(IndexName))) {
+    await client.send(
+      new UpdateTableCommand({ TableName, AttributeDefinitions, GlobalSecondaryIndexUpdates: [{ Create }] }),
+    )
   }
 }
