@@ -242,12 +242,30 @@ test('a page of a long story reads little more than its own entries', async () =
   expect(readUnits).toBeLessThan(35)
 })
 
-test("a statement doesn't read the entries from before its first day", async () => {
-  const { wallet, path } = await walletWith(2000)
-  rig.time.elapsed += 86_400_000
-  const day = new Date(rig.time.now()).toISOString().slice(0, 10)
-  await rig.setup.batch([creditOf(wallet)])
-  const { result, readUnits } = await rig.measure(() => rig.ok('GET', `${path}/statement?from=${day}&through=${day}`))
-  expect(result.data.map(({ seq }) => seq)).toEqual([2002])
-  expect(readUnits).toBeLessThan(55)
+describe('a statement', () => {
+  const dayIn = (days) => new Date(rig.time.now() + days * 86_400_000).toISOString().slice(0, 10)
+  const statementOf = (path, day) => rig.measure(() => rig.ok('GET', `${path}/statement?from=${day}&through=${day}`))
+
+  test("doesn't read the entries before or after its days, nor a long run of holds on them", async () => {
+    const { wallet, path } = await walletWith(1000)
+    const holds = (count) => rig.setup.batch(times(count, () => holdIn(wallet)))
+    rig.time.elapsed += 86_400_000
+    await holds(2000)
+    rig.time.elapsed += 86_400_000
+    await holds(1000)
+    await rig.setup.batch([creditOf(wallet, { bookedOn: dayIn(-1) })])
+    const { result, readUnits } = await statementOf(path, dayIn(-1))
+    expect(result.data.map(({ seq }) => seq)).toEqual([4002])
+    // Reading the 3,000 since would take about 500.
+    expect(readUnits).toBeLessThan(180)
+  })
+
+  test("doesn't read those from before its first day, even when they are in no known order", async () => {
+    const { wallet, path } = await walletWith(2000)
+    rig.time.elapsed += 86_400_000
+    await rig.setup.batch(times(20, (at) => creditOf(wallet, { bookedOn: dayIn(-(at % 2)) })))
+    const { result, readUnits } = await statementOf(path, dayIn(0))
+    expect(result.data).toHaveLength(10)
+    expect(readUnits).toBeLessThan(100)
+  })
 })

@@ -45,7 +45,7 @@ const open = z.tuple([text, digits, z.optional(time), z.optional(z.array(z.tuple
 const change = z.object({ version: count, type: z.enum(ORDER_EVENTS), at: time, actor: text })
 
 export const SHAPES = {
-  wallet: z.object({ wallet, open: z.object({ inline: z.array(open) }) }),
+  wallet: z.object({ wallet, open: z.object({ inline: z.array(open) }), runs: z.optional(z.tuple([day], count)) }),
   entry: z.object({
     type: z.enum(ENTRY_TYPES),
     bookedOn: day,

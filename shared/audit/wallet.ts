@@ -1,3 +1,4 @@
+import { startsOf } from '../store/format/day-runs.js'
 import { ledgerKey, nameOf, receiptKey } from '../store/format/keys.js'
 import type { StoredWallet } from '../store/format/wallet-items.js'
 import type { Entry } from '../wallets/entry.js'
@@ -24,6 +25,8 @@ export async function auditWallet(context: Context, stored: StoredWallet, onEntr
   let previous: Wallet | undefined = blank(wallet)
   let seq = 0
   let isComplete = true
+  const starts = startsOf(stored.runs)
+  let lastDay = ''
 
   const skipTo = (next: number) => {
     if (next === seq + 1) return
@@ -50,6 +53,11 @@ export async function auditWallet(context: Context, stored: StoredWallet, onEntr
     for (const [code, detail] of faultsOf(entry, before, holdBefore, ledger)) {
       reporter.find(code, subjectOf(wallet, `entry ${seq}`), detail)
     }
+    if (before && seq > (starts[0] ?? seq) && entry.bookedOn < lastDay && !starts.includes(seq)) {
+      const detail = `Its runs of days leave out that entry ${seq} is backdated, so its statements may be wrong.`
+      reporter.find('WALLET', subjectOf(wallet), detail)
+    }
+    lastDay = entry.bookedOn
     for (const { signature, side } of transfersIn(entry, commit)) transfers.add(signature, side)
     if (entry.key !== undefined) keyed.push(entry)
   }

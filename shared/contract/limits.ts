@@ -30,7 +30,7 @@ export const LIMITS = {
   defaultPage: 100,
   pageBytes: 2_000_000,
   snapshotHolds: 1000,
-  /** A statement reads all that its wallet has had since its first day, any of which may be backdated. */
+  /** Of those that a statement can't search by day, since any of them may be backdated. */
   statementEntries: 200_000,
   /** With no more than this many lapsed in a wallet, its next command records them all. */
   lapsedHolds: 1000,

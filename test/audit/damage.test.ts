@@ -86,7 +86,7 @@ const DAMAGE: [name: string, damage: () => Promise<unknown>, findings: string[]]
   ['holdSeq', inEntry(2, 'wallet', { holdSeq: 2 }), ['COUNTER usd/ada entry 2', 'COUNTER usd/ada entry 3']],
   ['journalSeq', inEntry(2, 'wallet', { journalSeq: 0 }), ['COUNTER usd/ada entry 2', 'COUNTER usd/ada entry 3']],
   ['time going back', inEntry(3, 'wallet', { at: START - 1 }), ['TIME usd/ada entry 3']],
-  ['a booking in the future', set(entryKey(ada, 1), { bookedOn: '2030-03-16' }), ['TIME usd/ada entry 1']],
+  ['a booking in the future', set(entryKey(ada, 1), { bookedOn: '2030-03-16' }), ['TIME usd/ada entry 1', 'WALLET usd/ada']],
   ["an entry's totals", inEntry(2, 'wallet', { held: '4999' }), ['TOTALS usd/ada entry 2', 'TOTALS usd/ada entry 3']],
   ['legs that do not balance', set(entryKey(ada, 7), legs(['.', -50], ['settlement', 51])), ['LEGS usd/ada entry 7']],
   ['a leg of zero', set(entryKey(ada, 7), legs(['.', -50], ['settlement', 50], ['cash', 0])), ['LEGS usd/ada entry 7']],
@@ -95,6 +95,7 @@ const DAMAGE: [name: string, damage: () => Promise<unknown>, findings: string[]]
   ["a leg on another's wallet", set(entryKey(ada, 7), legs(['.', -50], ['wallet:bob', 50])), ['LEGS usd/ada entry 7']],
   ['an amount and legs changed together', set(entryKey(ada, 7), { amount: '5', ...legs(['.', -5], ['settlement', 5]) }), ['TOTALS usd/ada entry 7']],
   ["an entry's hold", inEntry(4, 'hold', { captured: '900', released: '2100' }), ['HOLD usd/ada entry 4', 'HOLD usd/ada entry 5']],
+  ['a backdating that its wallet knows nothing of', set(entryKey(ada, 7), { bookedOn: '2030-03-14' }), ['WALLET usd/ada']],
   ["a hold's trail", inEntry(4, 'hold', { trail: [2, 2, 4] }), ['HOLD usd/ada entry 4']],
   ['an entry that its reference would not find', attribute(entryKey(ada, 7), 'refShard'), [`INDEX ${named(entryKey(ada, 7))}`]],
 

@@ -1,7 +1,7 @@
 import { describe, expect } from 'vitest'
 import { LIMITS } from '../../shared/contract/limits.js'
 import { entryKey, walletKey } from '../../shared/store/format/keys.js'
-import { DAY, invalid, ok, once, refused, times, type WalletCalls } from '../support/index.js'
+import { audited, DAY, invalid, type Json, ok, once, refused, times, type WalletCalls } from '../support/index.js'
 import { tableOf } from '../support/table.js'
 
 const pathOf = (wallet: WalletCalls, from: string, through: string, more = '') =>
@@ -16,6 +16,14 @@ async function summary(wallet: WalletCalls, from: string, through: string): Prom
     ...data.map(({ seq }) => seq),
     `${closing.balance}/${closing.owed}`,
   ].join(' ')
+}
+
+function sumOf(entries: Json[]) {
+  const on = (account: string, side: string) =>
+    entries
+      .flatMap(({ legs }) => legs.filter((leg) => leg.account === account))
+      .reduce((sum, leg) => sum + (leg.side === side ? 1 : -1) * Number(leg.amount), 0)
+  return { balance: `${on('wallet:ada', 'credit')}`, owed: `${on('receivable', 'debit')}` }
 }
 
 describe('statements', () => {
@@ -83,6 +91,32 @@ describe('statements', () => {
     await invalid(earmark.get(pathOf(ada, '03-02', '03-01')), 'from', /no later than through/)
   })
 
+  audited('any days agree with the legs, however often the wallet was backdated', async (earmark) => {
+    const ada = earmark.wallet()
+    const days = times(6, (n) => `03-${13 + n}`)
+    for (let step = 0; step < 26; step++) {
+      await earmark.clock(Math.floor(step / 7) * DAY)
+      const bookedOn = step % 2 ? `2030-${days[(step * 5) % 3]}` : undefined
+      await ok((step % 3 ? ada.charge : ada.credit)(`${step * step + 1}`, { bookedOn }))
+      await ok(ada.release(`none-${step}`))
+      if (step !== 9 && step !== 25) continue
+
+      const journal = await ada.entries('journal=true')
+      const booked = (isIn: (day: string) => boolean) => journal.filter((entry) => isIn(entry.bookedOn.slice(5)))
+      for (const [at, from] of days.entries()) {
+        for (const through of days.slice(at)) {
+          expect(await ok(earmark.get(pathOf(ada, from, through)))).toMatchObject({
+            opening: sumOf(booked((day) => day < from)),
+            closing: sumOf(booked((day) => day <= through)),
+          })
+          expect(await earmark.list(pathOf(ada, from, through, '&limit=4'))).toEqual(
+            booked((day) => day >= from && day <= through),
+          )
+        }
+      }
+    }
+  })
+
   once('a lost entry is an error, never a wrong figure', async (earmark) => {
     const ada = await earmark.funded('1')
     for (const amount of ['2', '3']) await ok(ada.credit(amount))
@@ -91,16 +125,17 @@ describe('statements', () => {
     expect(detail).toContain('is missing')
   })
 
-  once('too many entries since are refused before any is read', async (earmark) => {
+  once('too many entries in no known order are refused before any is read', async (earmark) => {
     const ada = await earmark.funded('1')
     const table = tableOf(earmark)
+    const { data } = await table.get(walletKey(ada))
+    let version = LIMITS.statementEntries + 1
+    await table.change(walletKey(ada), { version, data: JSON.stringify({ ...JSON.parse(data), runs: undefined }) })
     // Only the entries that the search probes need to exist.
     const first = await table.get(entryKey(ada, 1))
-    let version = LIMITS.statementEntries + 1
-    await table.change(walletKey(ada), { version })
-    for (; version > 1; version = Math.ceil(version / 17)) {
+    for (version++; version > 1; version = Math.ceil(version / 17)) {
       for (let n = 1; n <= 16; n++) await table.put({ ...first, ...entryKey(ada, n * Math.ceil(version / 17)) })
     }
-    await invalid(earmark.get(pathOf(ada, '03-01', '03-31')), 'from', /has had 200001 entries since/)
+    await invalid(earmark.get(pathOf(ada, '03-01', '03-31')), 'from', /200001 entries since/)
   })
 })

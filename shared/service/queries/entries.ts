@@ -9,6 +9,8 @@ import { MOST_SKIPPED, type PageWanted, paging, type Row } from './page.js'
 export interface EntryFilter {
   readonly descending: boolean
   readonly afterSeq?: number
+  /** For an ascending list. */
+  readonly throughSeq?: number
   readonly from?: number
   readonly until?: number
   readonly journalOnly?: boolean
@@ -45,7 +47,7 @@ export async function* entries(
 
 /** Only the near end of the times needs a search: reading stops at the far one. */
 async function spanOf(repository: Repository, id: WalletId, filter: EntryFilter, page: PageWanted): Promise<Span> {
-  const { descending, afterSeq = 0, from, until, journalOnly } = filter
+  const { descending, afterSeq = 0, throughSeq, from, until, journalOnly } = filter
   const position = page.after === undefined ? undefined : Number(page.after)
   const pageSize = Math.max(page.limit + 1, journalOnly ? LONG_RUN : 0)
   if (descending) {
@@ -54,7 +56,7 @@ async function spanOf(repository: Repository, id: WalletId, filter: EntryFilter,
     return { first: afterSeq + 1, last, descending, pageSize }
   }
   const before = position ?? (from === undefined ? 0 : await countEarlier(repository, id, ({ at }) => at < from))
-  return { first: Math.max(afterSeq, before) + 1, pageSize }
+  return { first: Math.max(afterSeq, before) + 1, last: throughSeq, pageSize }
 }
 
 /** Every entry with legs, and no more than `LONG_RUN` of the others between any two. */

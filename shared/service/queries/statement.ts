@@ -1,98 +1,162 @@
 import { LIMITS } from '../../contract/limits.js'
+import { startsOf } from '../../store/format/day-runs.js'
 import { latestBookingDay } from '../../store/format/ledger-items.js'
-import { countEarlierIn, entriesAt, inBulk } from '../../store/read/history.js'
+import type { StoredWallet } from '../../store/format/wallet-items.js'
+import { entriesAt, inBulk, lastPassing, type Stretch } from '../../store/read/history.js'
 import { readLedger } from '../../store/read/ledgers.js'
 import { readWallet } from '../../store/read/listings.js'
 import type { Repository } from '../../store/repository.js'
 import type { Entry } from '../../wallets/entry.js'
 import { type Booked, bookedAfter } from '../../wallets/legs.js'
-import { invalid, type Refusal } from '../../wallets/refusal.js'
+import { invalid, isRefusal, type Refusal } from '../../wallets/refusal.js'
 import type { WalletId } from '../../wallets/wallet.js'
+import { entries } from './entries.js'
 import type { PageWanted, Row } from './page.js'
+
+// A history ends with runs in which booking days never go back. Each entry has the sum of all before it, so a run's
+// share of a total takes only a search. What comes before the runs is in no known order, and has to be read.
 
 export interface Days {
   readonly from: string
   readonly through: string
 }
 
-/** What the first page finds out. Positions carry it on, so that all the pages are of one version of the wallet. */
-interface Summary {
+interface Totals {
   readonly opening: Booked
   readonly closing: Booked
-  /** The seq of its last entry. */
-  readonly last: number
 }
 
-export interface Statement extends Summary {
-  readonly rows: AsyncIterable<Row<Entry>> | Iterable<Row<Entry>>
+export interface Statement extends Totals {
+  readonly rows: AsyncIterable<Row<Entry>>
 }
+
+interface Asked extends Days {
+  readonly repository: Repository
+  readonly id: WalletId
+  readonly limit: number
+}
+
+const NOTHING: Booked = { balance: 0n, owed: 0n }
 
 const isIn = ({ from, through }: Days, { legs, bookedOn }: Entry) => legs && bookedOn >= from && bookedOn <= through
 
-const rowOf = (entry: Entry, { last, opening, closing }: Summary): Row<Entry> => ({
-  position: [entry.wallet.version, last, opening.balance, opening.owed, closing.balance, closing.owed].join(' '),
-  value: entry,
-})
-
+/** Positions carry the totals and the wallet's version, so that all the pages are of the same one. */
 export async function statement(
   repository: Repository,
   id: WalletId,
   days: Days,
   { after, limit }: PageWanted,
 ): Promise<Statement | Refusal> {
-  if (after === undefined) return firstPage(repository, id, days, limit)
+  const asked = { repository, id, limit, ...days }
+  const stored = await readWallet(repository, id)
+  const [seq = 0, version = stored.wallet.version, ...amounts] = after?.split(' ') ?? []
+  const { unsorted, runs } = partsOf(stored, { first: Number(seq) + 1, last: Number(version) })
+  const [within, read] = await Promise.all([
+    Promise.all(runs.map((run) => daysIn(asked, run))),
+    after === undefined ? readThrough(asked, unsorted) : undefined,
+  ])
+  if (isRefusal(read)) return read
 
-  const [seq, last, ...amounts] = after.split(' ')
-  const bookedAt = (at: number) => ({ balance: BigInt(amounts[at] ?? 0), owed: BigInt(amounts[at + 1] ?? 0) })
-  const summary = { last: Number(last), opening: bookedAt(0), closing: bookedAt(2) }
-  async function* rows() {
-    for await (const chunk of inBulk(repository, id, {
-      first: Number(seq) + 1,
-      last: summary.last,
-      firstSize: limit + 1,
-    }))
-      for (const entry of chunk) if (isIn(days, entry)) yield rowOf(entry, summary)
+  const carried = (at: number) => ({ balance: BigInt(amounts[at] ?? 0), owed: BigInt(amounts[at + 1] ?? 0) })
+  const { opening, closing } = read
+    ? await withRuns(asked, read, runs, within)
+    : { opening: carried(0), closing: carried(2) }
+  const rest = [version, opening.balance, opening.owed, closing.balance, closing.owed].join(' ')
+  const firstRows = read ? [read.page] : inBulk(repository, id, { ...unsorted, firstSize: limit + 1 })
+
+  async function* rows(): AsyncGenerator<Row<Entry>> {
+    for await (const chunk of firstRows) {
+      for (const value of chunk) if (isIn(days, value)) yield { position: `${value.wallet.version} ${rest}`, value }
+    }
+    for (const { first, last } of within) {
+      const filter = { descending: false, journalOnly: true, afterSeq: first - 1, throughSeq: last }
+      for await (const row of entries(repository, id, filter, { limit }))
+        yield { ...row, position: `${row.position} ${rest}` }
+    }
   }
-  return { ...summary, rows: rows() }
+  return { opening, closing, rows: rows() }
+}
+
+function partsOf({ runs }: StoredWallet, { first, last }: Stretch): { unsorted: Stretch; runs: Stretch[] } {
+  const starts = startsOf(runs)
+  const part = (start: number, next = last + 1) => ({ first: Math.max(first, start), last: Math.min(last, next - 1) })
+  return {
+    unsorted: part(1, starts[0]),
+    runs: starts.map((start, at) => part(start, starts[at + 1])).filter((run) => run.first <= run.last),
+  }
+}
+
+/** The part of a run that is booked on the days asked for. If it is empty, it still marks where they would be. */
+async function daysIn({ repository, id, from, through }: Asked, run: Stretch): Promise<Stretch> {
+  const [head, tail] = (await entriesAt(repository, id, [run.first, run.last])) as [Entry, Entry]
+  function lastWhere(passes: (entry: Entry) => boolean) {
+    if (!passes(head)) return run.first - 1
+    return passes(tail) ? run.last : lastPassing(repository, id, { first: run.first + 1, last: run.last - 1 }, passes)
+  }
+  const [before, last] = await Promise.all([
+    lastWhere(({ bookedOn }) => bookedOn < from),
+    lastWhere(({ bookedOn }) => bookedOn <= through),
+  ])
+  return { first: before + 1, last }
+}
+
+/** The sum of a wallet's legs through each of these seqs. */
+async function sumsThrough({ repository, id }: Asked, seqs: readonly number[]): Promise<Booked[]> {
+  const found = await entriesAt(
+    repository,
+    id,
+    seqs.filter((seq) => seq > 0),
+  )
+  return seqs.map((seq) => (seq > 0 ? (found.shift() as Entry).wallet : NOTHING))
+}
+
+/** Adds to the totals what each run has before the days asked for, and through them. */
+async function withRuns(asked: Asked, totals: Totals, runs: readonly Stretch[], within: readonly Stretch[]) {
+  const sums = await sumsThrough(asked, [
+    ...runs.map(({ first }) => first - 1),
+    ...within.map(({ first }) => first - 1),
+    ...within.map(({ last }) => last),
+  ])
+  const [atStart, atOpening, atClosing] = [sums.splice(0, runs.length), sums.splice(0, runs.length), sums]
+  const sumOf = (all: Booked[], figure: keyof Booked) => all.reduce((sum, each) => sum + each[figure], 0n)
+  const added = (total: Booked, atEnd: Booked[]) => ({
+    balance: sumOf([total, ...atEnd], 'balance') - sumOf(atStart, 'balance'),
+    owed: sumOf([total, ...atEnd], 'owed') - sumOf(atStart, 'owed'),
+  })
+  return { opening: added(totals.opening, atOpening), closing: added(totals.closing, atClosing) }
 }
 
 /**
- * Nothing is booked ahead, so the entries made before `from` are all in the opening, and the last of them has their
- * sum. Any later one may be backdated, so each of those is read.
+ * The totals of the entries that are in no known order, and enough of them for a page. Nothing is booked ahead, so
+ * those made before `from` needn't be read. Any later one may be backdated.
  */
-async function firstPage(
-  repository: Repository,
-  id: WalletId,
-  days: Days,
-  limit: number,
-): Promise<Statement | Refusal> {
-  const { wallet } = await readWallet(repository, id)
-  // Read second, so that it has the zone of every entry that the wallet counts.
-  const ledger = await readLedger(repository, id.ledger)
-  const earlier = await countEarlierIn(repository, wallet, ({ at }) => latestBookingDay(at, ledger) < days.from)
-  const since = wallet.version - earlier
-  if (since > LIMITS.statementEntries) {
+async function readThrough(asked: Asked, unsorted: Stretch): Promise<(Totals & { page: Entry[] }) | Refusal> {
+  const { repository, id, from, through, limit } = asked
+  // Read after the wallet, so that it has the zone of every entry that the wallet counts.
+  const ledger = unsorted.last > 0 ? await readLedger(repository, id.ledger) : undefined
+  const earlier = await lastPassing(
+    repository,
+    id,
+    unsorted,
+    ({ wallet }) => latestBookingDay(wallet.at, ledger) < from,
+  )
+  if (unsorted.last - earlier > LIMITS.statementEntries) {
     return invalid(
       'from',
-      `is too early: the wallet has had ${since} entries since, and a statement reads at most ` +
+      `is too early: ${unsorted.last - earlier} entries since would have to be read, and a statement reads at most ` +
         `${LIMITS.statementEntries}. Use earmark balances and earmark export --wallet.`,
     )
   }
 
-  const [before] = await entriesAt(repository, id, earlier > 0 ? [earlier] : [])
-  let opening: Booked = { balance: before?.wallet.balance ?? 0n, owed: before?.wallet.owed ?? 0n }
+  let [opening = NOTHING] = await sumsThrough(asked, [earlier])
   let closing = opening
-  let last = 0
   const page: Entry[] = []
-  for await (const chunk of inBulk(repository, id, { first: earlier + 1, last: wallet.version })) {
+  for await (const chunk of inBulk(repository, id, { first: earlier + 1, last: unsorted.last })) {
     for (const entry of chunk) {
-      if (entry.bookedOn < days.from) opening = bookedAfter(opening, entry)
-      if (entry.bookedOn <= days.through) closing = bookedAfter(closing, entry)
-      if (!isIn(days, entry)) continue
-      last = entry.wallet.version
-      if (page.length <= limit) page.push(entry)
+      if (entry.bookedOn < from) opening = bookedAfter(opening, entry)
+      if (entry.bookedOn <= through) closing = bookedAfter(closing, entry)
+      if (isIn(asked, entry) && page.length <= limit) page.push(entry)
     }
   }
-  const summary = { opening, closing, last }
-  return { ...summary, rows: page.map((entry) => rowOf(entry, summary)) }
+  return { opening, closing, page }
 }

@@ -28,8 +28,8 @@ export const NO_OPEN_HOLDS: OpenHolds = { inline: [] }
 
 /** A write is billed by the kilobyte, so a wallet takes a hold inline only while it stays within one. */
 export const INLINE_ROOM = 1024
-/** For the envelope, and for the totals and the spill's summary to grow. */
-const RESERVED_BYTES = 260
+/** For the envelope, and for the totals, the runs of days and the spill's summary to grow. */
+const RESERVED_BYTES = 310
 
 export function asOpen(hold: Hold): OpenHold {
   const { ref, expiresAt, expiring } = hold

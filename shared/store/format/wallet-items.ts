@@ -5,6 +5,7 @@ import { accountOf, type Leg, signed } from '../../wallets/legs.js'
 import type { Party } from '../../wallets/payees/party.js'
 import { blank, type Wallet, type WalletId } from '../../wallets/wallet.js'
 import type { Crowd } from './crowd.js'
+import type { DayRuns } from './day-runs.js'
 import { type Codec, type Encoding, seal, unitOf, unseal, versionOf, wrongUnit } from './envelope.js'
 import { due, type Item, type Key, listed, referenced, walletOf } from './keys.js'
 import { NO_OPEN_HOLDS, type OpenHolds } from './open-holds.js'
@@ -33,6 +34,7 @@ export interface StoredWallet {
   /** The first `seq` of its latest commit, whose other items may not be visible yet. */
   readonly latestFrom: number
   readonly crowd?: Crowd
+  readonly runs?: DayRuns
 }
 
 export function blankWallet(id: WalletId, ledgers: Ledgers): StoredWallet {
@@ -41,7 +43,7 @@ export function blankWallet(id: WalletId, ledgers: Ledgers): StoredWallet {
 }
 
 export const WALLET: Codec<StoredWallet> = {
-  encode: (key, { wallet, open, latestFrom, crowd }, encoding) =>
+  encode: (key, { wallet, open, latestFrom, crowd, runs }, encoding) =>
     seal(
       key,
       {
@@ -51,16 +53,16 @@ export const WALLET: Codec<StoredWallet> = {
         ...listed(key),
         ...due(key, wallet.expiring?.available[0]?.expiresAt),
       },
-      { ...packWallet(wallet), latestFrom, ...open, crowd },
+      { ...packWallet(wallet), latestFrom, ...open, crowd, runs },
     ),
 
   decode: (item, ledgers) =>
-    decodeIn(item, ledgers, (data: PackedWallet & OpenHolds & Pick<StoredWallet, 'latestFrom' | 'crowd'>, id) => {
+    decodeIn(item, ledgers, (data: PackedWallet & OpenHolds & Omit<StoredWallet, 'wallet' | 'open'>, id) => {
       // An attribute declared since the last write reads as its blank, which is why none needs a backfill.
       const attributes = { ...(ledgers && blankWallet(id, ledgers).wallet.attributes), ...data.attributes }
       const wallet = unpackWallet(id, versionOf(item), { ...data, attributes })
-      const { inline, spilled, latestFrom, crowd } = data
-      return { wallet, open: { inline: [...inline], spilled }, latestFrom, crowd }
+      const { inline, spilled, latestFrom, crowd, runs } = data
+      return { wallet, open: { inline: [...inline], spilled }, latestFrom, crowd, runs }
     }),
 }
 

@@ -7,6 +7,12 @@ import { MAX_ITEMS } from '../format/schema.js'
 import { ENTRY, WALLET } from '../format/wallet-items.js'
 import type { Repository } from '../repository.js'
 
+/** Entries by their `seq`, both ends included. It is empty if they are the wrong way round. */
+export interface Stretch {
+  readonly first: number
+  readonly last: number
+}
+
 export interface Span {
   readonly first?: number
   /** Left out, the span ends with the latest entry that is visible. */
@@ -103,7 +109,7 @@ const CHUNKS_AHEAD = 6
 export async function* inBulk(
   repository: Repository,
   id: WalletId,
-  { first, last, firstSize = CHUNK }: { first: number; last: number; firstSize?: number },
+  { first, last, firstSize = CHUNK }: Stretch & { firstSize?: number },
 ): AsyncGenerator<Entry[]> {
   const ahead: Promise<Entry[]>[] = []
   let [next, size] = [first, firstSize]
@@ -157,18 +163,40 @@ export async function countEarlierIn(
 ): Promise<number> {
   if (!wallet || isEarlier(wallet)) return wallet?.version ?? 0
 
-  return countPassing(wallet.version - 1, async (seqs) => {
-    return (await entriesAt(repository, wallet, seqs)).map((entry) => isEarlier(entry.wallet))
-  })
+  return lastPassing(repository, wallet, { first: 1, last: wallet.version - 1 }, (entry) => isEarlier(entry.wallet))
+}
+
+/** The same for any stretch of entries. It gives a `seq`, which is that before the stretch if none passes. */
+export async function lastPassing(
+  repository: Repository,
+  id: WalletId,
+  { first, last }: Stretch,
+  passes: (entry: Entry) => boolean,
+): Promise<number> {
+  const before = first - 1
+  const probe = async (places: number[]) =>
+    (
+      await entriesAt(
+        repository,
+        id,
+        places.map((place) => before + place),
+      )
+    ).map(passes)
+  return before + (await countPassing(last - before, probe))
 }
 
 /** Entries that another item says exist. */
 export async function entriesAt(repository: Repository, id: WalletId, seqs: readonly number[]): Promise<Entry[]> {
+  // DynamoDB refuses a batch that has a key twice.
+  const distinct = [...new Set(seqs)]
   const entries = await repository.getExpected(
     ENTRY,
-    seqs.map((seq) => entryKey(id, seq)),
+    distinct.map((seq) => entryKey(id, seq)),
   )
-  const lost = seqs.find((_, at) => !entries[at])
-  if (lost !== undefined) throw missing(id, lost)
-  return entries as Entry[]
+  const bySeq = new Map(distinct.map((seq, at) => [seq, entries[at]]))
+  return seqs.map((seq) => {
+    const entry = bySeq.get(seq)
+    if (!entry) throw missing(id, seq)
+    return entry
+  })
 }

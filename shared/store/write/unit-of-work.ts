@@ -6,6 +6,7 @@ import type { Period } from '../../wallets/period.js'
 import { type Wallet, type WalletId, walletName } from '../../wallets/wallet.js'
 import { TornRead, UnreadableItem } from '../errors.js'
 import { type Crowd, isFresh, isInForce, SUMMONS, type Summons, summonsKey } from '../format/crowd.js'
+import { runsAfter } from '../format/day-runs.js'
 import type { Codec } from '../format/envelope.js'
 import {
   changeKey,
@@ -160,7 +161,7 @@ export class UnitOfWork {
   append(entry: Entry): void {
     const { transaction } = this
     const { wallet, hold } = entry
-    let { open, crowd } = this.#stored(wallet)
+    let { open, crowd, runs } = this.#stored(wallet)
     if (!isFresh(crowd, wallet.at)) crowd = undefined
     if (hold) {
       const key = holdKey(wallet, hold.ref)
@@ -171,7 +172,7 @@ export class UnitOfWork {
       open = tracked.open
     }
     const latestFrom = (transaction.asLoaded(WALLET, walletKey(wallet))?.wallet.version ?? 0) + 1
-    transaction.put(WALLET, walletKey(wallet), { wallet, open, latestFrom, crowd })
+    transaction.put(WALLET, walletKey(wallet), { wallet, open, latestFrom, crowd, runs: runsAfter(runs, entry) })
     transaction.put(ENTRY, entryKey(wallet, wallet.version), entry)
   }
 
