@@ -1,39 +1,35 @@
 import { UnreadableItem } from '../store/errors.js'
-import { nameOf, walletOf } from '../store/format/keys.js'
-import { readLedger } from '../store/read/ledgers.js'
+import { idOf, kindOf, nameOf, walletOf } from '../store/format/keys.js'
 import type { Repository } from '../store/repository.js'
-import { dayOf, UTC } from '../wallets/day.js'
-import type { Entry } from '../wallets/entry.js'
-import { withDeadlineIn } from '../wallets/expiring/funds.js'
-import { accountOf, signed } from '../wallets/legs.js'
+import { UTC } from '../wallets/day.js'
+import type { Booked } from '../wallets/legs.js'
 import type { Period } from '../wallets/period.js'
+import type { WalletId } from '../wallets/wallet.js'
 import { checkItem, contentOf } from './item-checks.js'
+import { type BookingDays, LedgerTotals } from './ledger-totals.js'
 import { scan } from './scan.js'
-
-/** Stands for all of a ledger's wallets together. No declared account can have this name. */
-export const WALLETS = 'wallet:*'
 
 export interface TrialBalance {
   readonly ledger: string
-  /** As `UNIT/EXPONENT`. */
-  readonly unit: string
   readonly timeZone: string
-  /** Credits less debits. */
-  readonly accounts: Map<string, bigint>
-  /** How many entries have legs in those totals. */
-  entries: number
-  /** What was written off. The account `expired` may have other postings too, if the ledger declares it. */
-  expired: bigint
-  /** By wallet, the funds that had a deadline when the day ended. */
-  readonly expiring: Map<string, bigint>
-  closedThrough?: string
+  readonly totals: LedgerTotals
+  readonly closedThrough?: string
   /** The period was closed before the reading began, so these totals will never change. */
-  isFinal: boolean
+  readonly isFinal: boolean
 }
 
-export interface TrialBalanceOptions {
-  readonly through: string
+/** Takes the closing figures of each wallet that is in the totals, in no set order. */
+export interface WalletList {
+  add(wallet: WalletId, closing: Booked): void
+  /** The table is about to be read again. */
+  clear(): void
+}
+
+export interface TrialBalanceOptions extends BookingDays {
   readonly now: number
+  /** Asked about each ledger that has entries. By default, all are wanted. */
+  readonly isWanted?: (ledger: string) => boolean
+  readonly wallets?: WalletList
   readonly onProgress?: (entries: number) => void
 }
 
@@ -46,63 +42,60 @@ export async function trialBalances(repository: Repository, options: TrialBalanc
   const closed = [...first.periods.values()].filter(({ closedThrough }) => closedThrough >= options.through)
   // A period closed during the scan may have let in a backdated posting that the scan had already passed.
   const isRecent = closed.some(({ updatedAt }) => updatedAt > options.now - MOST_SKEW_MS)
-  const { balances } = isRecent ? await sumLegs(repository, options) : first
+  if (isRecent) options.wallets?.clear()
+  const { ledgers, timeZones } = isRecent ? await sumLegs(repository, options) : first
 
-  for (const balance of balances.values()) {
-    balance.closedThrough = first.periods.get(balance.ledger)?.closedThrough
-    balance.isFinal = closed.some(({ ledger }) => ledger === balance.ledger)
-  }
-  return [...balances.values()].sort((a, b) => (a.ledger < b.ledger ? -1 : 1))
+  return [...ledgers]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([ledger, totals]) => ({
+      ledger,
+      timeZone: timeZones.get(ledger) ?? UTC,
+      totals,
+      closedThrough: first.periods.get(ledger)?.closedThrough,
+      isFinal: closed.some((period) => period.ledger === ledger),
+    }))
 }
 
-/** A scan gives each wallet's entries in order, so the last one stands. */
-function noteExpiring({ expiring }: TrialBalance, { wallet }: Entry): void {
-  if (wallet.expiring) expiring.set(wallet.id, withDeadlineIn(wallet))
-  else expiring.delete(wallet.id)
-}
-
-async function sumLegs(repository: Repository, { through, onProgress }: TrialBalanceOptions) {
-  const balances = new Map<string, TrialBalance>()
+/** A wallet's entries share a partition key, so a scan gives them together and in order. */
+async function sumLegs(repository: Repository, options: TrialBalanceOptions) {
+  const { isWanted = () => true, wallets, onProgress } = options
+  const ledgers = new Map<string, LedgerTotals>()
   const periods = new Map<string, Period>()
+  const timeZones = new Map<string, string | undefined>()
+  let current: { pk: string; wallet: WalletId; totals: LedgerTotals } | undefined
   let read = 0
 
-  for await (const page of scan(repository.table, ['entry', 'period'])) {
-    for (const found of page.map((item) => checkItem<'entry' | 'period'>(item))) {
-      const content = contentOf(found)
-      if ('closedThrough' in content) {
-        periods.set(content.ledger, content)
-        continue
-      }
-      const { key, unit = '' } = found
-      const { ledger } = walletOf(key)
-      const balance = balances.get(ledger) ?? {
-        ledger,
-        unit,
-        timeZone: (await readLedger(repository, ledger))?.timeZone ?? UTC,
-        accounts: new Map(),
-        entries: 0,
-        expired: 0n,
-        expiring: new Map(),
-        isFinal: false,
-      }
-      balances.set(ledger, balance)
-      if (unit !== balance.unit) {
-        throw new UnreadableItem(
-          `The item ${nameOf(key)} is in ${unit}, but others of its ledger are in ${balance.unit}.`,
-        )
-      }
+  function endWallet(): void {
+    const closing = current?.totals.endWallet()
+    if (current && closing) wallets?.add(current.wallet, closing)
+  }
+
+  for await (const page of scan(repository.table, ['entry', 'period', 'ledger'])) {
+    for (const item of page) {
+      if (kindOf(item) === 'ledger') timeZones.set(idOf(item), contentOf(checkItem<'ledger'>(item)).timeZone)
+      if (kindOf(item) === 'period') periods.set(idOf(item), contentOf(checkItem<'period'>(item)))
+      if (kindOf(item) !== 'entry') continue
 
       read++
-      if (dayOf(content.wallet.at, balance.timeZone) <= through) noteExpiring(balance, content)
-      if (!content.legs || content.bookedOn > through) continue
-      balance.entries++
-      if (content.type === 'wallet.expired') balance.expired += content.amount
-      for (const leg of content.legs) {
-        const account = leg.account === accountOf(content.wallet) ? WALLETS : leg.account
-        balance.accounts.set(account, (balance.accounts.get(account) ?? 0n) + signed(leg))
+      const { pk, unit = '' } = item
+      if (pk !== current?.pk) {
+        const wallet = walletOf(item)
+        if (!isWanted(wallet.ledger)) continue
+        endWallet()
+        current = { pk, wallet, totals: ledgers.get(wallet.ledger) ?? new LedgerTotals(unit, options) }
+        ledgers.set(wallet.ledger, current.totals)
       }
+      const { totals } = current
+      const entry = contentOf(checkItem<'entry'>(item))
+      if (unit !== totals.unit) {
+        throw new UnreadableItem(
+          `The item ${nameOf(item)} is in ${unit}, but others of its ledger are in ${totals.unit}.`,
+        )
+      }
+      totals.add(entry)
     }
     onProgress?.(read)
   }
-  return { balances, periods }
+  endWallet()
+  return { ledgers, periods, timeZones }
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { expect, test, vi } from 'vitest'
-import { parseAge, parseDay, parseTime } from '../../infra/tools/cli/arguments.js'
+import { parseAge, parseDay, parseTime, parseTimeIn } from '../../infra/tools/cli/arguments.js'
 import { findTarget } from '../../infra/tools/cli/target.js'
 import { fails, saved, succeeds } from './run.js'
 
@@ -30,6 +30,17 @@ test.each([
 test.each(['2027-02-01T09:30', '2027-02-01 09:30:00', '2027-02-30T00:00Z', '1800000000'])('%j is no time', (text) =>
   expect(() => parseTime(text)).toThrow('with Z or an offset'),
 )
+
+test.each([
+  ['Europe/London', '2030-07-01', '2030-06-30T23:00:00.000Z'],
+  ['Pacific/Kiritimati', '2030-07-01', '2030-06-30T10:00:00.000Z'],
+  // This day has no midnight.
+  ['America/Santiago', '2030-09-08', '2030-09-08T04:00:00.000Z'],
+  ['America/Los_Angeles', '9999-12-31', '9999-12-31T08:00:00.000Z'],
+  ['Europe/London', '2030-07-01T09:00Z', '2030-07-01T09:00:00.000Z'],
+])('in %s, %s is %s', (timeZone, text, time) => {
+  expect(new Date(parseTimeIn(text, timeZone)).toISOString()).toBe(time)
+})
 
 test('an age needs its unit', () => {
   expect(['90m', '2 hours', '7d', '0s'].map(parseAge)).toEqual([5_400_000, 7_200_000, 604_800_000, 0])

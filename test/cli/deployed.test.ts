@@ -71,6 +71,28 @@ describe('a stack for IAM callers', () => {
     expect(aws.calls).toEqual([])
   })
 
+  test('is imported into with signed requests that ask for no more than write and credit', async () => {
+    const own = await startRig()
+    onTestFinished(() => own.earmark.stop())
+    const sent = vi.spyOn(globalThis, 'fetch')
+    onTestFinished(() => sent.mockRestore())
+    const outputs = outputsFile({ ...noPool, Auth: 'iam', ApiUrl: own.earmark.url })
+    await succeeds(['import', 'usd', saved('balances.csv', 'wallet,balance\neve,12.50\n'), '--outputs', outputs])
+
+    expect(await own.earmark.wallet('eve').read()).toMatchObject({ balance: '1250' })
+    expect(sent.mock.calls.map(([url]) => url)).toContain(`${own.earmark.url}/iam/credit~write/v1/batch`)
+    for (const [url, { headers }] of sent.mock.calls) {
+      expect(url).toContain('/iam/credit~write/v1/')
+      expect(headers.authorization).toMatch(/^AWS4-HMAC-SHA256 Credential=dummy\/\d+\/eu-west-1\/execute-api\//)
+    }
+    expect(aws.calls).toEqual([])
+  })
+
+  test('gives statements and finds references', async () => {
+    expect((await asJson(['statement', 'usd', 'ada', ...iamOnly()])).closing.balance).toBe('9978')
+    expect((await asJson(['find', 'pay_1', ...iamOnly()])).ledgers).toEqual(['usd', 'points', 'stock'])
+  })
+
   test('says that it takes no tokens, and when there are no credentials', async () => {
     await fails(['token', ...iamOnly()], 2, 'takes no tokens')
     await fails(['explain', 'usd', 'ada', '--token', 'x', ...iamOnly()], 2, 'takes no tokens')
@@ -135,11 +157,19 @@ test("audit, trial-balance and export only read the table, in the stack's region
   let scans = 0
   aws.overrides.Scan = () => (++scans % 2 ? throwing('ThrottlingException', 'Slow down')() : undefined)
   expect(await asJson(verb('audit'))).toMatchObject({ findingCount: 0, ledgers: [{ unit: 'USD', entries: 24 }] })
-  expect(await succeeds(verb('trial-balance', '--through', '2030-03-15'))).toMatch(/all wallets +99\.78/)
+  expect(await succeeds(verb('trial-balance', '--through', '2030-03-15'))).toMatch(/wallets in credit +99\.78/)
   expect((await succeeds(verb('export', '--format', 'jsonl'))).trim().split('\n')).toHaveLength(23)
   expect(new Set(aws.calls.map(({ operation, region }) => `${operation} ${region}`))).toEqual(
-    new Set(['Scan eu-west-1', 'BatchGetItem eu-west-1']),
+    new Set(['Scan eu-west-1', 'GetItem eu-west-1', 'BatchGetItem eu-west-1']),
   )
+})
+
+test.each(['trial-balance', 'balances'])('%s needs only to scan, and reads a restored table', async (name) => {
+  await succeeds(verb(name, '--through', '2030-03-15'))
+  expect(new Set(aws.calls.map(({ operation }) => operation))).toEqual(new Set(['Scan']))
+
+  aws.overrides.Scan = ({ TableName }: Json) => (TableName === 'restored' ? { Items: [] } : undefined)
+  expect(await succeeds(verb(name, '--through', '2030-03-15', '--table', 'restored'))).toBe('There are no entries.\n')
 })
 
 describe('one line that says what to do', () => {

@@ -1,15 +1,23 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { writeFileSync } from 'node:fs'
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
 import { bar } from '../../infra/tools/cli/terminal.js'
 import { type LocalEarmark, startLocal } from '../../infra/tools/local/index.js'
 import { unwrap } from '../../shared/client/index.js'
+import { startRig } from '../audit/rig.js'
 import { at, CONFIG, DAY, HOUR } from '../support/index.js'
 import { FakeAws, SECRET } from './fake-aws.js'
 import { asJson, cli, fails, folder, saved, succeeds } from './run.js'
 
+const ZONED = {
+  nzd: { unit: 'NZD', exponent: 2, timeZone: 'Pacific/Auckland' },
+  mxn: { unit: 'MXN', exponent: 2, timeZone: 'America/Tijuana' },
+}
+
 let local: LocalEarmark
 beforeEach(async () => {
-  local = await startLocal({ ledgers: { ...CONFIG.ledgers, kwd: { unit: 'KWD', exponent: 3 } } })
+  local = await startLocal({ ledgers: { ...CONFIG.ledgers, kwd: { unit: 'KWD', exponent: 3 }, ...ZONED } })
   await local.clock.set(at(0))
 })
 afterEach(async () => {
@@ -276,6 +284,47 @@ test("a deployed stack is reached with its client's token, which is renewed", as
   await succeeds(['import', 'usd', saved('balances.csv', BALANCES), '--outputs', outputs])
   expect((await wallet('ada').entries().page()).data).toMatchObject([{ actor: 'client', amount: 10000n }])
   expect(aws.calls.length).toBeGreaterThan(1)
+})
+
+test("--booked-on, its default and a deadline's day are in the ledger's zone", async () => {
+  // It is 16 March in Auckland.
+  const holds = 'wallet,ref,amount,expiresAt\nada,room,30,2030-04-10\n'
+  await succeeds([...importing(BALANCES, holds, 'nzd'), '--booked-on', '2030-03-16'])
+  expect(await local.client.wallet('nzd', 'ada').entries().toArray()).toMatchObject([
+    { bookedOn: '2030-03-16' },
+    { hold: { expiresAt: '2030-04-09T12:00:00.000Z' } },
+  ])
+
+  // It is 16 March in UTC, and still the 15th in Tijuana.
+  await local.clock.set(at(13 * HOUR))
+  const inTijuana = importing(BALANCES, undefined, 'mxn')
+  await fails([...inTijuana, '--booked-on', '2030-03-16', '--dry-run'], 2, /^--booked-on .*2030-03-15/)
+  await succeeds(inTijuana)
+  expect(await local.client.wallet('mxn', 'ada').entries().toArray()).toMatchObject([{ bookedOn: '2030-03-15' }])
+})
+
+test('killed midway and run again, it applies each row once', async ({ onTestFinished }) => {
+  const { earmark, tap } = await startRig()
+  onTestFinished(() => earmark.stop())
+  const ids = Array.from({ length: 120 }, (_, n) => `w${n}`)
+  const balances = saved('balances.csv', `wallet,balance\n${ids.map((id) => `${id},10.00\n`).join('')}debtor,-4\n`)
+  const holds = saved('holds.csv', 'wallet,ref,amount,captured\nw1,room,3,\nw2,sale,5,5\n')
+  const args = ['import', 'usd', balances, '--holds', holds, '--url', earmark.url]
+
+  const child = spawn(process.execPath, ['--import', 'tsx', 'infra/tools/cli/main.ts', ...args], { stdio: 'ignore' })
+  const { onCommit } = tap.engine
+  tap.engine.onCommit = (changes) => {
+    if (changes.some(({ item }) => item.pk?.S?.startsWith('entry#'))) child.kill('SIGKILL')
+    onCommit(changes)
+  }
+  expect(await once(child, 'exit')).toEqual([null, 'SIGKILL'])
+
+  const { rows, now } = await asJson(args)
+  expect(rows.alreadyImported).toBeGreaterThan(0)
+  expect(rows.imported).toBeGreaterThanOrEqual(3)
+  expect(now).toMatchObject({ balance: '120000', owed: '400', held: '300' })
+  // A row is one entry, and the sale is three.
+  expect(await asJson(['audit', '--url', earmark.url])).toMatchObject({ findings: [], ledgers: [{ entries: 125 }] })
 })
 
 test('the progress bar fills', () => {

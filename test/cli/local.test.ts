@@ -127,12 +127,13 @@ describe('trial-balance', () => {
 
   test('totals each account', async () => {
     expect(await succeeds(through('2030-03-15'))).toBe(`\
-usd (USD) through 2030-03-15, from 3 entries
-  account        debit   credit
-  cash         1000.00
-  settlement             220.00
-  all wallets            780.00
-  total        1000.00  1000.00
+usd (USD) through 2030-03-15 (UTC), with 3 entries
+  account              debit   credit
+  cash               1000.00
+  settlement                   220.00
+  wallets in credit            780.00
+  wallets in debit      0.00
+  total              1000.00  1000.00
 The accounts sum to 0.00. Owed: 0.00.
 No period is closed, so this is not final: postings can still change it.
 `)
@@ -177,7 +178,7 @@ No period is closed, so this is not final: postings can still change it.
         await ok(earmark.closePeriod(`2030-03-${day}`))
       }
       const [usd] = await trialBalances(rig.repository(), { through: `2030-03-${day}` })
-      expect(usd?.isFinal ? usd.entries : 'open').toBeOneOf([4 * Number(day), 'open'])
+      expect(usd?.isFinal ? usd.totals.entries : 'open').toBeOneOf([4 * Number(day), 'open'])
     }
   })
 
@@ -194,12 +195,12 @@ describe('export', () => {
   test('writes a row for each leg, with signed amounts as numbers', async () => {
     const [header, ...rows] = (await succeeds(verb('export'))).trim().split('\r\n')
     expect(header?.replaceAll('"', '')).toBe(
-      'booked_on,ledger,wallet,seq,journal_seq,type,account,side,amount,amount_minor,unit,at,actor,ref,order,counterparty,key,reason,metadata,last_seq,last_journal_seq',
+      'booked_on,ledger,wallet,seq,journal_seq,type,account,side,amount,amount_minor,unit,at,actor,ref,order,counterparty,key,reason,metadata,last_seq,last_journal_seq,reference',
     )
     expect(rows).toHaveLength(6)
     expect(await succeeds(verb('export', '--bom'))).toMatch(/^\uFEFF"booked_on"/)
     expect(rows).toContain(
-      '"2030-03-15","usd","ada",3,2,"hold.captured","wallet:ada","debit",-220.00,-22000,"USD","2030-03-15T12:00:00.000Z","tester","room",,,"k2",,,3,2',
+      '"2030-03-15","usd","ada",3,2,"hold.captured","wallet:ada","debit",-220.00,-22000,"USD","2030-03-15T12:00:00.000Z","tester","room",,,"k2",,,3,2,',
     )
   })
 

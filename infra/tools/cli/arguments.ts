@@ -1,5 +1,7 @@
 import { InvalidArgumentError } from 'commander'
-import { day, time } from '../../../shared/contract/values.js'
+import { day, id, time } from '../../../shared/contract/values.js'
+import { UTC } from '../../../shared/wallets/day.js'
+import { startOfDay } from './days.js'
 
 export function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535)
@@ -21,10 +23,10 @@ export function parseDay(text: string): string {
   return parsed.data
 }
 
-/** A day alone is its start in UTC. A time of day must say its zone. */
-export function parseTime(text: string): number {
+/** A day alone is its start in `timeZone`. A time of day must say its own zone. */
+export function parseTimeIn(text: string, timeZone: string): number {
   const typed = text.trim()
-  if (YEAR_FIRST.test(typed) || YEAR_LAST.test(typed)) return Date.parse(parseDay(typed))
+  if (YEAR_FIRST.test(typed) || YEAR_LAST.test(typed)) return startOfDay(parseDay(typed), timeZone)
 
   const withSeconds = typed.replace(/^(.{10}[Tt ]\d\d:\d\d)(?!:)/, '$1:00')
   // Databases write an offset as +01 or +0100.
@@ -38,6 +40,18 @@ export function parseTime(text: string): number {
   }
   return parsed.data
 }
+
+/** For a moment that belongs to no one ledger. */
+export const parseTime = (text: string): number => parseTimeIn(text, UTC)
+
+/** No id has white space, so any around one came with the pasting. */
+export const parseId =
+  (what: string) =>
+  (text: string): string => {
+    const { data, error } = id.safeParse(text.trim())
+    if (data === undefined) throw new InvalidArgumentError(`${what} ${error?.issues[0]?.message}.`)
+    return data
+  }
 
 const MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 }
 

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander'
-import { parseAge, parseCount, parseDay, parsePort, parseTime } from './arguments.js'
+import { parseAge, parseCount, parseDay, parseId, parsePort, parseTime } from './arguments.js'
 import { tokenOption, withTarget } from './target.js'
 
 // Each verb's arguments. Its work is in verbs/, and is loaded only when it runs.
@@ -9,6 +9,10 @@ const verb = (name: string, description: string) => withTarget(new Command(name)
 const withJson = (command: Command) => command.option('--json', 'print the result as JSON')
 
 const tableOption = () => new Option('--table <name>', "another table than the stack's, such as a restored backup")
+
+const bomOption = () => new Option('--bom', 'start the CSV with a byte-order mark, by which Excel knows UTF-8')
+
+const parseWallet = parseId("A wallet's id")
 
 export const startCommand = new Command('start')
   .description('Run Earmark on this machine, with no AWS account')
@@ -33,6 +37,20 @@ export const explainCommand = withJson(verb('explain', "Show why a wallet's avai
   .addOption(tokenOption())
   .action(async (ledger, wallet, flags) => (await import('./verbs/explain.js')).explain(ledger, wallet, flags))
 
+export const statementCommand = withJson(verb('statement', "List a wallet's entries by booking day, with its balance"))
+  .argument('<ledger>')
+  .argument('<wallet>', "the wallet's id", parseWallet)
+  .option('--from <day>', "the first booking day, as YYYY-MM-DD (default: the first of --through's month)", parseDay)
+  .option('--through <day>', "the last booking day (default: today in the ledger's time zone)", parseDay)
+  .addOption(tokenOption())
+  .action(async (ledger, wallet, flags) => (await import('./verbs/statement.js')).statement(ledger, wallet, flags))
+
+export const findCommand = withJson(verb('find', 'List the orders and entries that have a reference'))
+  .argument('<reference>', "an id of your own, such as a payment's", parseId('A reference'))
+  .option('--ledger <name>', 'only this ledger')
+  .addOption(tokenOption())
+  .action(async (reference, flags) => (await import('./verbs/find.js')).find(reference, flags))
+
 export const auditCommand = withJson(verb('audit', 'Check every wallet, hold, key and order against the entries'))
   .addOption(
     new Option('--older-than <age>', 'list the active holds older than this')
@@ -44,19 +62,30 @@ export const auditCommand = withJson(verb('audit', 'Check every wallet, hold, ke
   .action(async (flags) => (await import('./verbs/audit.js')).audit(flags))
 
 export const trialBalanceCommand = withJson(verb('trial-balance', "Total each account's legs through a booking day"))
+  .option('--from <day>', "also show the opening on this day, and the period's debits and credits", parseDay)
   .requiredOption('--through <day>', 'the last booking day, as YYYY-MM-DD', parseDay)
   .option('--ledger <name>', 'only this ledger')
   .addOption(tableOption())
   .action(async (flags) => (await import('./verbs/trial-balance.js')).trialBalance(flags))
 
-export const exportCommand = verb('export', 'Write the journal to standard output')
+export const balancesCommand = verb('balances', "List each wallet's balance at the end of a booking day")
+  .requiredOption('--through <day>', 'the last booking day, as YYYY-MM-DD', parseDay)
+  .option('--ledger <name>', 'only this ledger')
+  .addOption(new Option('--format <format>', 'how to print them').choices(['table', 'csv', 'json']).default('table'))
+  .addOption(new Option('--json', 'the same as --format json').conflicts('format'))
+  .addOption(bomOption())
+  .addOption(tableOption())
+  .action(async (flags) => (await import('./verbs/balances.js')).balances(flags))
+
+export const exportCommand = verb('export', 'Write the journal to standard output, by booking day')
   .option('--from <day>', 'the first booking day, as YYYY-MM-DD', parseDay)
   .option('--through <day>', 'the last booking day', parseDay)
   .option('--ledger <name>', 'only this ledger')
+  .option('--wallet <id>', 'only this wallet of --ledger, with no scan of the table', parseWallet)
   .addOption(new Option('--format <format>', 'CSV or JSON Lines').choices(['csv', 'jsonl']).default('csv'))
   .addOption(new Option('--json', 'the same as --format jsonl').conflicts('format'))
   .option('--manifest <file>', "also write each wallet's last seq and counts to this new file")
-  .option('--bom', 'start the CSV with a byte-order mark, by which Excel knows UTF-8')
+  .addOption(bomOption())
   .addOption(tableOption())
   .action(async (flags) => (await import('./verbs/export.js')).exportJournal(flags))
 
@@ -65,7 +94,7 @@ export const importCommand = withJson(verb('import', 'Bring in opening balances 
   .argument('<balances>', "a CSV file with the columns wallet and balance, in the ledger's unit, such as 12.50")
   .option('--holds <file>', 'a CSV file with wallet, ref and amount, and perhaps captured and expiresAt')
   .option('--account <name>', 'the account that the balances are booked against', 'cash')
-  .option('--booked-on <day>', 'the booking day, as YYYY-MM-DD (default: today)', parseDay)
+  .option('--booked-on <day>', "the booking day, as YYYY-MM-DD (default: today in the ledger's time zone)", parseDay)
   .addOption(new Option('--decimal-mark <mark>', 'settles how 1,234 and 1.234 are read').choices(['point', 'comma']))
   .option('--dry-run', 'only check the files and total them')
   .addOption(new Option('--token <jwt>', 'a token of your own, with the scopes write and credit').env('EARMARK_TOKEN'))
@@ -87,7 +116,7 @@ export const discardCommand = withJson(verb('discard', 'Delete dead letters for 
 export const republishCommand = withJson(
   verb('republish', 'Publish events again from the table, after a stream outage'),
 )
-  .requiredOption('--since <time>', 'the start of the outage, such as 2030-01-31T09:00Z', parseTime)
+  .requiredOption('--since <time>', 'the start of the outage, such as 2030-01-31T09:00Z, or a day in UTC', parseTime)
   .option('--until <time>', 'its end (default: now)', parseTime)
   .option('--dry-run', 'only count the events')
   .action(async (flags) => (await import('./verbs/republish.js')).republish(flags))

@@ -64,10 +64,3 @@ export function asCliError(thrown: unknown): CliError {
   }
   return new CliError(`${said}.`, EXIT.failed)
 }
-
-/** A mistyped ledger must not pass for an empty one. */
-export const noSuchLedger = (ledger: string, known: Iterable<string>): CliError =>
-  new CliError(
-    `The ledger "${ledger}" has no entries. Those that have are: ${[...known].sort().join(', ') || 'none'}.`,
-    EXIT.usage,
-  )

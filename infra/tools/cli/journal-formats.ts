@@ -1,10 +1,10 @@
-import type { Options } from 'csv-stringify'
-import { stringify } from 'csv-stringify/sync'
 import type { History } from '../../../shared/audit/histories.js'
 import { presentEntry } from '../../../shared/contract/present.js'
 import { iso } from '../../../shared/contract/problems.js'
 import type { Entry } from '../../../shared/wallets/entry.js'
 import { type Leg, signed } from '../../../shared/wallets/legs.js'
+import { type Cell, csv } from './csv.js'
+import { refOf } from './entry-ref.js'
 import { scaleOf } from './terminal.js'
 
 /** How a wallet's entries with legs fall around the days exported. They add up to its `journalSeq`. */
@@ -21,28 +21,6 @@ export interface Format {
   wallet(history: History, coverage: Coverage): string
 }
 
-/** An amount with a point. Unlike a string, it isn't escaped when it starts with a minus. */
-interface Decimal {
-  readonly digits: string
-}
-
-type Cell = string | number | bigint | Decimal | undefined
-
-/** A spreadsheet may skip what is blank or invisible before it looks for a sign. `escape_formulas` skips nothing. */
-const FORMULA = /^[\t\r\n]|^[\p{Z}\p{C}\p{Default_Ignorable_Code_Point}]*[=+@-]/u
-
-/** NFKC turns the signs' full-width and small forms into plain ones, as some spreadsheets do. */
-const escapeFormula = (text: string) => (FORMULA.test(text.normalize('NFKC')) ? `'${text}` : text)
-
-const CSV_OPTIONS: Options = {
-  // Unquoted, text after a semicolon or a tab would start a cell of its own in some spreadsheets.
-  quoted_string: true,
-  record_delimiter: 'windows',
-  cast: { string: escapeFormula, object: (cell) => `${cell.digits}` },
-}
-
-const csv = (rows: Cell[][]) => stringify(rows, CSV_OPTIONS)
-
 const LEG_COLUMNS: Record<string, (entry: Entry, leg: Leg, history: History) => Cell> = {
   booked_on: ({ bookedOn }) => bookedOn,
   ledger: ({ wallet }) => wallet.ledger,
@@ -57,7 +35,7 @@ const LEG_COLUMNS: Record<string, (entry: Entry, leg: Leg, history: History) => 
   unit: (_, __, { unit }) => scaleOf(unit).unit,
   at: ({ wallet }) => iso(wallet.at),
   actor: ({ actor }) => actor,
-  ref: ({ hold, counterpartyRef }) => hold?.ref ?? counterpartyRef,
+  ref: refOf,
   order: ({ hold }) => hold?.order,
   counterparty: ({ counterparty }) => counterparty,
   key: ({ key }) => key,

@@ -1,8 +1,24 @@
+import { randomUUID } from 'node:crypto'
+import { isGeneratorObject } from 'node:util/types'
 import { formatAmount } from '../../../shared/client/amounts.js'
 
 /** Resolves once the reader has taken the text, and rejects if it has gone. */
 export const write = (text: string): Promise<void> =>
   new Promise((resolve, reject) => process.stdout.write(text, (error) => (error ? reject(error) : resolve())))
+
+const CHUNK_LENGTH = 64 * 1024
+
+/** Gathers small pieces into large writes, and waits for a slow reader before it asks for more. */
+export async function writeAll(pieces: Iterable<string>, send: (text: string) => Promise<void> = write): Promise<void> {
+  let waiting = ''
+  for (const piece of pieces) {
+    waiting += piece
+    if (waiting.length < CHUNK_LENGTH) continue
+    await send(waiting)
+    waiting = ''
+  }
+  if (waiting) await send(waiting)
+}
 
 /** Users' text can hold line breaks and escape sequences, which a terminal would obey. */
 export const printable = (text: string): string =>
@@ -16,22 +32,56 @@ export async function warn(lines: readonly string[]): Promise<void> {
   for (const line of lines) await new Promise((resolve) => process.stderr.write(`${printable(line)}\n`, resolve))
 }
 
-const withDigits = (_: string, value: unknown) => (typeof value === 'bigint' ? `${value}` : value)
+export const withDigits = (_: string, value: unknown) => (typeof value === 'bigint' ? `${value}` : value)
+
+/** A generator in the result becomes an array with a row to a line, and is never in memory whole. */
+function* jsonLines(result: object): Generator<string> {
+  const mark = randomUUID()
+  const lists: Iterable<unknown>[] = []
+  const marking = (name: string, value: unknown) =>
+    isGeneratorObject(value) && lists.push(value) ? mark : withDigits(name, value)
+
+  for (const line of JSON.stringify(result, marking, 2).split('\n')) {
+    const [before = '', after] = line.split(`"${mark}"`)
+    if (after === undefined) {
+      yield line
+      continue
+    }
+    const indent = ' '.repeat(before.search(/\S|$/))
+    let [previous, comma] = [`${before}[`, '']
+    for (const row of lists.shift() ?? []) {
+      yield previous + comma
+      previous = `${indent}  ${JSON.stringify(row, withDigits)}`
+      comma = ','
+    }
+    yield* [previous, `${indent}]${after}`]
+  }
+}
 
 /** A verb's result: as JSON with amounts in strings of minor units, or as lines for a person. */
-export function print({ json }: { json?: boolean }, result: object, lines: () => string[]): Promise<void> {
+export function print({ json }: { json?: boolean }, result: object, lines: () => Iterable<string>): Promise<void> {
   // JSON leaves some controls as they are, and reads the same with them escaped.
-  const shown = json ? JSON.stringify(result, withDigits, 2).split('\n') : lines()
-  return write(`${shown.map(printable).join('\n')}\n`)
+  return writeAll(mapped(json ? jsonLines(result) : lines(), (line) => `${printable(line)}\n`))
+}
+
+export function* mapped<From, To>(all: Iterable<From>, change: (each: From) => To): Generator<To> {
+  for (const each of all) yield change(each)
+}
+
+type Cells = readonly string[]
+
+/** As `columns`, for more rows than memory holds. It goes through them twice, first to measure them. */
+export function* longColumns(rows: () => Iterable<Cells>, numeric: readonly number[] = []): Generator<string> {
+  const widths: number[] = []
+  for (const row of rows()) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length)
+  const pad = (cell: string, at: number) => cell[numeric.includes(at) ? 'padStart' : 'padEnd'](widths[at] ?? 0)
+  for (const row of rows()) yield `  ${row.map(pad).join('  ')}`.trimEnd()
 }
 
 /** Pads rows into columns. Those whose index is in `numeric` are aligned to the right. */
-export function columns(rows: readonly (readonly string[])[], numeric: readonly number[] = []): string[] {
-  const widths: number[] = []
-  for (const row of rows) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length)
-  const pad = (cell: string, at: number) => cell[numeric.includes(at) ? 'padStart' : 'padEnd'](widths[at] ?? 0)
-  return rows.map((row) => `  ${row.map(pad).join('  ')}`.trimEnd())
-}
+export const columns = (rows: readonly Cells[], numeric?: readonly number[]): string[] => [
+  ...longColumns(() => rows, numeric),
+]
 
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${count.toLocaleString('en-US')} ${count === 1 ? one : many}`

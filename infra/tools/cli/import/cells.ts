@@ -2,7 +2,7 @@ import { parseAmount } from '../../../../shared/client/amounts.js'
 import { LIMITS } from '../../../../shared/contract/limits.js'
 import { clip } from '../../../../shared/contract/parse.js'
 import { id } from '../../../../shared/contract/values.js'
-import { parseTime } from '../arguments.js'
+import { parseTimeIn } from '../arguments.js'
 
 /** What is wrong with one row, as a sentence. */
 export class BadRow extends Error {}
@@ -19,9 +19,9 @@ export function readId(column: string, text: string): string {
   return text
 }
 
-export function readTime(column: string, text: string): number {
+export function readTime(column: string, text: string, timeZone: string): number {
   try {
-    return parseTime(text)
+    return parseTimeIn(text, timeZone)
   } catch (error) {
     throw badCell(column, text, `can't be read. ${(error as Error).message.replace(/\.$/, '')}`)
   }

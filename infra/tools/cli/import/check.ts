@@ -20,6 +20,8 @@ export interface Sources {
   readonly balances: string
   readonly holds?: string
   readonly exponent: number
+  /** Where a deadline that is given as a day starts. */
+  readonly timeZone: string
   readonly decimalMark?: DecimalMark
   /** By the service's clock. */
   readonly now: number
@@ -93,7 +95,7 @@ export async function checkFiles(sources: Sources, onRow: (count: number) => voi
       const [wallet, ref] = [readId('wallet', cells.wallet), readId('ref', cells.ref)]
       const amount = amounts.read('amount', cells.amount)
       const captured = cells.captured ? amounts.read('captured', cells.captured) : 0n
-      const expiresAt = cells.expiresAt ? readTime('expiresAt', cells.expiresAt) : undefined
+      const expiresAt = cells.expiresAt ? readTime('expiresAt', cells.expiresAt, sources.timeZone) : undefined
       if (amount <= 0n) throw new BadRow(`amount ${show(amount)} must be more than zero.`)
       if (captured < 0n || captured > amount) {
         throw new BadRow(`captured ${show(captured)} must be from zero to the amount, ${show(amount)}.`)

@@ -1,7 +1,6 @@
-import { createClient, formatAmount, type Hold, type Ledger, type Snapshot } from '../../../../shared/client/index.js'
-import { accessTo } from '../access.js'
-import { CliError, EXIT } from '../errors.js'
-import { findTarget, type TargetFlags } from '../target.js'
+import { formatAmount, type Hold, type Ledger, type Snapshot } from '../../../../shared/client/index.js'
+import { findLedger, NEVER_WRITTEN, openApi } from '../open-api.js'
+import type { TargetFlags } from '../target.js'
 import { columns, counted, print } from '../terminal.js'
 
 export interface ExplainFlags extends TargetFlags {
@@ -29,7 +28,7 @@ function linesOf({ asOf, wallet, holds }: Snapshot, ledger: Ledger, all: boolean
       [1],
     ),
   ]
-  if (wallet.version === 0) lines.push('', 'This wallet has never been written. Check its id: case matters.')
+  if (wallet.version === 0) lines.push('', NEVER_WRITTEN)
   if (wallet.frozen) lines.push('', 'It is frozen, so it refuses holds, debits, transfers and approvals.')
   if (wallet.owed > 0n) lines.push('', 'What is owed is collected as soon as funds are free.')
   if (wallet.expiring) {
@@ -63,15 +62,8 @@ function linesOf({ asOf, wallet, holds }: Snapshot, ledger: Ledger, all: boolean
 }
 
 export async function explain(ledgerName: string, id: string, flags: ExplainFlags): Promise<void> {
-  const target = findTarget(flags)
-  const client = createClient({ url: target.apiUrl, ...(await accessTo(target, flags)), retries: 2 })
-  const ledgers = await client.ledgers().toArray()
-  const ledger = ledgers.find(({ name }) => name === ledgerName)
-  if (!ledger) {
-    const names = ledgers.map(({ name }) => name).join(', ')
-    throw new CliError(`There is no ledger "${ledgerName}" that this token can read. Use one of: ${names}.`, EXIT.usage)
-  }
-
+  const client = await openApi(flags)
+  const ledger = await findLedger(client, ledgerName)
   const wallet = client.wallet(ledger.name, id)
   let snapshot = await wallet.snapshot()
   if (snapshot.truncated && flags.all) {

@@ -1,10 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import { setFlagsFromString } from 'node:v8'
-import { type Client, createClient } from '../../../../shared/client/client.js'
 import type { Ledger } from '../../../../shared/client/types.js'
 import { parseCommand } from '../../../../shared/contract/commands.js'
 import { isRefusal } from '../../../../shared/wallets/refusal.js'
-import { accessTo } from '../access.js'
 import { asCliError, CliError, EXIT } from '../errors.js'
 import type { DecimalMark } from '../import/cells.js'
 import { checkFiles } from '../import/check.js'
@@ -12,7 +10,8 @@ import { linesOf, problemLine, type Report } from '../import/report.js'
 import type { Booking } from '../import/row-commands.js'
 import { Sender } from '../import/send.js'
 import { readBack, totalsOfFiles } from '../import/totals.js'
-import { findTarget, type TargetFlags } from '../target.js'
+import { findLedger, openApi, timeAt } from '../open-api.js'
+import type { TargetFlags } from '../target.js'
 import { bar, counted, print, warn, withProgress } from '../terminal.js'
 
 export interface ImportFlags extends TargetFlags {
@@ -22,21 +21,6 @@ export interface ImportFlags extends TargetFlags {
   decimalMark?: DecimalMark
   dryRun?: boolean
   json?: boolean
-}
-
-async function connect(flags: ImportFlags): Promise<Client> {
-  const target = findTarget(flags)
-  const scopes = flags.dryRun ? ['earmark/read'] : ['earmark/write', 'earmark/credit']
-  return createClient({ url: target.apiUrl, ...(await accessTo(target, flags, scopes)) })
-}
-
-async function findLedger(client: Client, name: string): Promise<Ledger> {
-  const known: string[] = []
-  for await (const ledger of client.ledgers()) {
-    if (ledger.name === name) return ledger
-    known.push(ledger.name)
-  }
-  throw new CliError(`There is no ledger "${name}". Choose from: ${known.join(', ') || 'none'}.`, EXIT.usage)
 }
 
 /** By the service's own rules, so that a dry run finds what a real one would. */
@@ -59,15 +43,16 @@ export async function importFiles(name: string, balances: string, flags: ImportF
   // Left alone, V8 lets dead replies pile up to several times the size of the rows that are kept.
   setFlagsFromString('--heap-growing-percent=25')
   const { holds, account, bookedOn, decimalMark } = flags
-  const client = await connect(flags)
+  const scopes = flags.dryRun ? ['earmark/read'] : ['earmark/write', 'earmark/credit']
+  const client = await openApi(flags, { scopes })
   const ledger = await findLedger(client, name)
-  const { unit, exponent } = ledger
-  // Deadlines pass by the service's clock, which any snapshot shows.
-  const now = Date.parse((await client.wallet(name, 'import').snapshot()).asOf)
+  const { unit, exponent, timeZone } = ledger
+  // Deadlines pass by the service's clock.
+  const now = await timeAt(client.wallet(name, 'import'))
   const booking = { ledger: name, account, bookedOn }
   checkBooking(booking, ledger, now)
 
-  const sources = { balances, holds, exponent, decimalMark, now }
+  const sources = { balances, holds, exponent, timeZone, decimalMark, now }
   const checked = await withProgress((update) =>
     checkFiles(sources, (count) => count % 1000 === 0 && update(`Checked ${counted(count, 'row')}`)),
   )

@@ -1,87 +1,116 @@
-import { type TrialBalance, trialBalances, WALLETS } from '../../../../shared/audit/trial-balance.js'
-import { CLEARING, RECEIVABLE } from '../../../../shared/wallets/legs.js'
-import { CliError, EXIT, noSuchLedger } from '../errors.js'
-import { openTable } from '../open-table.js'
-import { findTarget, type TargetFlags } from '../target.js'
-import { columns, counted, print, scaleOf, withProgress } from '../terminal.js'
+import { closingOf, WALLETS } from '../../../../shared/audit/ledger-totals.js'
+import type { TrialBalance } from '../../../../shared/audit/trial-balance.js'
+import {
+  type BooksFlags,
+  checkBalanced,
+  eachLedger,
+  headOf,
+  owedIn,
+  readBooks,
+  standingOf,
+  sumIn,
+  sumOf,
+} from '../books.js'
+import { columns, counted, print, scaleOf } from '../terminal.js'
 
-export interface TrialBalanceFlags extends TargetFlags {
-  table?: string
-  through: string
-  ledger?: string
-  json?: boolean
-}
+const accountsOf = ({ totals }: TrialBalance) => [...totals.accounts].sort(([a], [b]) => (a < b ? -1 : 1))
 
-const sumOf = (totals: readonly bigint[]) => totals.reduce((sum, total) => sum + total, 0n)
-
-function present({ ledger, unit, accounts, entries, closedThrough, isFinal, expired, ...rest }: TrialBalance) {
-  const expiring = sumOf([...rest.expiring.values()])
-  const rows = [...accounts].sort(([a], [b]) => (a < b ? -1 : 1)).map(([account, total]) => ({ account, total }))
+function present(books: TrialBalance, hasFrom: boolean) {
+  const { entries, periodEntries, openingWallets, closingWallets, expired } = books.totals
+  const expiring = books.totals.expiring.in(books.timeZone)
   return {
-    ledger,
-    ...scaleOf(unit),
-    final: isFinal,
-    closedThrough: closedThrough ?? null,
+    ...headOf(books),
     entries,
-    accounts: rows,
-    sum: sumOf([...accounts.values()]),
-    owed: -(accounts.get(RECEIVABLE) ?? 0n),
+    accounts: accountsOf(books).map(([account, totals]) => ({
+      account,
+      total: closingOf(totals),
+      ...(hasFrom && { ...totals, closing: closingOf(totals) }),
+    })),
+    wallets: closingWallets,
+    ...(hasFrom && { periodEntries, openingWallets }),
+    sum: sumIn(books),
+    owed: owedIn(books),
     ...(expired + expiring > 0n && { expired, expiring }),
   }
 }
 
-type Presented = ReturnType<typeof present>
+/** A debit and a credit column, either of which may be blank. */
+type Pair = [debit: bigint | undefined, credit: bigint | undefined]
 
-const hasHalfATransfer = ({ accounts }: Presented) =>
-  accounts.some(({ account, total }) => account === CLEARING && total !== 0n)
+const BLANK: Pair = [undefined, undefined]
 
-function linesOf(balance: Presented, through: string): string[] {
-  const { ledger, unit, show, accounts, closedThrough, entries, sum, owed, expired, expiring = 0n } = balance
-  const totals = accounts.map(({ total }) => total)
-  const rows = accounts.map(({ account, total }) => [
-    account === WALLETS ? 'all wallets' : account,
-    total < 0n ? show(-total) : '',
-    total < 0n ? '' : show(total),
+const onItsSide = (total: bigint): Pair => (total < 0n ? [-total, undefined] : [undefined, total])
+
+interface Row {
+  readonly name: string
+  readonly opening: Pair
+  readonly moved: Pair
+  readonly closing: Pair
+}
+
+/** A wallet can change sides within the period, so each side has an opening and a closing, but no movements of its own. */
+function rowsOf(books: TrialBalance, hasFrom: boolean): Row[] {
+  const { openingWallets: first, closingWallets: last } = books.totals
+  return accountsOf(books).flatMap(([name, totals]): Row[] => {
+    const moved: Pair = [totals.debits, totals.credits]
+    if (name !== WALLETS) {
+      return [{ name, opening: onItsSide(totals.opening), moved, closing: onItsSide(closingOf(totals)) }]
+    }
+    return [
+      ...(hasFrom ? [{ name: 'all wallets', opening: BLANK, moved, closing: BLANK }] : []),
+      {
+        name: 'wallets in credit',
+        opening: [undefined, first.inCredit.total],
+        moved: BLANK,
+        closing: [undefined, last.inCredit.total],
+      },
+      {
+        name: 'wallets in debit',
+        opening: [-first.inDebit.total, undefined],
+        moved: BLANK,
+        closing: [-last.inDebit.total, undefined],
+      },
+    ]
+  })
+}
+
+const PERIOD_HEADING = ['opening debit', 'opening credit', 'debits', 'credits', 'closing debit', 'closing credit']
+
+function tableOf(books: TrialBalance, hasFrom: boolean): string[] {
+  const { show } = scaleOf(books.totals.unit)
+  const heading = hasFrom ? PERIOD_HEADING : ['debit', 'credit']
+  const rows = rowsOf(books, hasFrom).map(({ name, opening, moved, closing }) => ({
+    name,
+    amounts: hasFrom ? [...opening, ...moved, ...closing] : closing,
+  }))
+  const total = { name: 'total', amounts: heading.map((_, at) => sumOf(rows.map(({ amounts }) => amounts[at] ?? 0n))) }
+  const cells = [...rows, total].map(({ name, amounts }) => [
+    name,
+    ...amounts.map((amount) => (amount === undefined ? '' : show(amount))),
   ])
-  const [debits, credits] = [-sumOf(totals.filter((total) => total < 0n)), sumOf(totals.filter((total) => total > 0n))]
-  const closed = closedThrough ? `The books are closed through ${closedThrough}` : 'No period is closed'
+  return columns([['account', ...heading], ...cells], [1, 2, 3, 4, 5, 6])
+}
+
+function linesOf(books: TrialBalance, { from, through }: BooksFlags): string[] {
+  const hasFrom = from !== undefined
+  const { ledger, unit, timeZone, sum, owed, expired, expiring = 0n } = present(books, hasFrom)
+  const { show } = scaleOf(books.totals.unit)
+  const days = `${hasFrom ? `from ${from} ` : ''}through ${through} (${timeZone})`
   return [
-    `${ledger} (${unit}) through ${through}, from ${counted(entries, 'entry', 'entries')}`,
-    ...columns([['account', 'debit', 'credit'], ...rows, ['total', show(debits), show(credits)]], [1, 2]),
+    `${ledger} (${unit}) ${days}, with ${counted(books.totals.periodEntries, 'entry', 'entries')}`,
+    ...tableOf(books, hasFrom),
     `The accounts sum to ${show(sum)}. Owed: ${show(owed)}.`,
     ...(expired === undefined
       ? []
       : [`Written off as expired: ${show(expired)}. Still in wallets with a deadline: ${show(expiring)}.`]),
-    balance.final ? `${closed}, so this is final.` : `${closed}, so this is not final: postings can still change it.`,
-    ...(hasHalfATransfer(balance) && !balance.final
-      ? ['Clearing is not zero: a transfer was made during the reading, or "earmark audit" will show why.']
-      : []),
+    ...standingOf(books),
   ]
 }
 
-export async function trialBalance(flags: TrialBalanceFlags): Promise<void> {
-  const { through, ledger } = flags
-  const { repository, now } = await openTable(findTarget(flags), flags.table)
-  const all = await withProgress((update) =>
-    trialBalances(repository, {
-      through,
-      now,
-      onProgress: (read) => update(`Read ${counted(read, 'entry', 'entries')}`),
-    }),
-  )
-  const ledgers = all.filter((balance) => balance.ledger === (ledger ?? balance.ledger)).map(present)
-  if (ledger !== undefined && ledgers.length === 0)
-    throw noSuchLedger(
-      ledger,
-      all.map((balance) => balance.ledger),
-    )
-
-  await print(flags, { through, ledgers }, () =>
-    ledgers.length > 0
-      ? ledgers.flatMap((each) => ['', ...linesOf(each, through)]).slice(1)
-      : ['There are no entries.'],
-  )
-  const wrong = ledgers.find((balance) => balance.sum !== 0n || (balance.final && hasHalfATransfer(balance)))
-  if (wrong)
-    throw new CliError(`The books of ${wrong.ledger} don't balance. Run "earmark audit" to see why.`, EXIT.damage)
+export async function trialBalance(flags: BooksFlags): Promise<void> {
+  const { from, through } = flags
+  const all = await readBooks(flags)
+  const ledgers = all.map((books) => present(books, from !== undefined))
+  await print(flags, { from, through, ledgers }, () => eachLedger(all, (books) => linesOf(books, flags)))
+  checkBalanced(all)
 }

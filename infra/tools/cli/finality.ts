@@ -1,0 +1,9 @@
+export interface Finality {
+  readonly final: boolean
+  readonly closedThrough: string | null
+}
+
+export function finalityLine({ final, closedThrough }: Finality): string {
+  const closed = closedThrough ? `The books are closed through ${closedThrough}` : 'No period is closed'
+  return final ? `${closed}, so this is final.` : `${closed}, so this is not final: postings can still change it.`
+}

@@ -1,0 +1,119 @@
+import { formatAmount } from '../../../../shared/client/amounts.js'
+import type { WalletClient } from '../../../../shared/client/client.js'
+import type { Entry, Ledger } from '../../../../shared/client/types.js'
+import { LIMITS } from '../../../../shared/contract/limits.js'
+import { sortable } from '../../../../shared/store/format/keys.js'
+import { dayOf } from '../../../../shared/wallets/day.js'
+import { type Booked, bookedAfter } from '../../../../shared/wallets/legs.js'
+import { checkDays } from '../days.js'
+import { refOf } from '../entry-ref.js'
+import { CliError, EXIT } from '../errors.js'
+import { finalityLine } from '../finality.js'
+import { findLedger, NEVER_WRITTEN, openApi, timeAt } from '../open-api.js'
+import { type Sorter, withSorter } from '../sorter.js'
+import type { TargetFlags } from '../target.js'
+import { counted, longColumns, print, warn, withProgress } from '../terminal.js'
+
+export interface StatementFlags extends TargetFlags {
+  from?: string
+  through?: string
+  json?: boolean
+}
+
+interface Days {
+  readonly from: string
+  readonly through: string
+}
+
+/** By default, the month so far. */
+async function daysOf(flags: StatementFlags, wallet: WalletClient, { timeZone }: Ledger): Promise<Days> {
+  const through = flags.through ?? dayOf(await timeAt(wallet), timeZone)
+  const { from = `${through.slice(0, 7)}-01` } = flags
+  if (from > through) throw new CliError(`--from ${from} is after today, ${through} (${timeZone}).`, EXIT.usage)
+  return { from, through }
+}
+
+const NOTHING: Booked = { balance: 0n, owed: 0n }
+
+/** It leaves out the entry's `wallet`, whose balance is of when the entry was made and not of its booking day. */
+function rowOf(entry: Entry) {
+  const { bookedOn, seq, at, type, reference, counterparty, reason } = entry
+  const { balance, owed } = bookedAfter(NOTHING, entry)
+  const [amount, change] = [`${entry.amount}`, { balance: `${balance}`, owed: `${owed}` }]
+  return { bookedOn, seq, at, type, amount, reference, ref: refOf(entry), counterparty, reason, change }
+}
+
+type Rows = Sorter<ReturnType<typeof rowOf>>
+
+/**
+ * The API gives entries in the order they were made. Only in the order of their booking days does a running figure
+ * pass through each day's closing.
+ */
+function gather(wallet: WalletClient, days: Days, rows: Rows) {
+  return withProgress(async (update) => {
+    const found = { opening: NOTHING, closing: NOTHING, count: 0, hasDebt: false }
+    for await (const { opening, closing, data } of wallet.statement({ ...days, limit: LIMITS.page }).pages()) {
+      for (const entry of data) {
+        const row = rowOf(entry)
+        rows.add([entry.bookedOn, sortable(entry.seq)], row)
+        found.hasDebt ||= row.change.owed !== '0'
+      }
+      Object.assign(found, { opening, closing, count: found.count + data.length })
+      update(`Read ${counted(found.count, 'entry', 'entries')}`)
+    }
+    return found
+  })
+}
+
+function* withRunning(rows: Rows, opening: Booked) {
+  let running = opening
+  for (const row of rows.rows()) {
+    const change = { balance: BigInt(row.change.balance), owed: BigInt(row.change.owed) }
+    running = { balance: running.balance + change.balance, owed: running.owed + change.owed }
+    yield { ...row, change, running }
+  }
+}
+
+function tableOf(rows: Rows, found: Awaited<ReturnType<typeof gather>>, days: Days, ledger: Ledger): Iterable<string> {
+  const { opening, closing } = found
+  const showsOwed = found.hasDebt || opening.owed !== 0n
+  const show = (amount: bigint | undefined) => (amount === undefined ? '' : formatAmount(amount, ledger))
+  const figures = (running: Booked, change?: Booked) =>
+    [change?.balance, running.balance, ...(showsOwed ? [change?.owed || undefined, running.owed] : [])].map(show)
+
+  function* cells() {
+    const owed = showsOwed ? ['owed change', 'owed'] : []
+    yield ['day', 'seq', 'type', 'amount', 'balance', ...owed, 'reference', 'ref']
+    yield [days.from, '', 'opening', ...figures(opening)]
+    for (const { bookedOn, seq, type, change, running, reference = '', ref = '' } of withRunning(rows, opening)) {
+      yield [bookedOn, `${seq}`, type, ...figures(running, change), reference, ref]
+    }
+    yield [days.through, '', 'closing', ...figures(closing)]
+  }
+  return longColumns(cells, showsOwed ? [1, 3, 4, 5, 6] : [1, 3, 4])
+}
+
+export async function statement(name: string, id: string, flags: StatementFlags): Promise<void> {
+  checkDays(flags)
+  const client = await openApi(flags)
+  const ledger = await findLedger(client, name)
+  const wallet = client.wallet(name, id)
+  // Read before the entries, so that a period closed meanwhile can't make them look final. It also turns away a
+  // customer's own token, which is shown no legs.
+  const [{ closedThrough }, days] = await Promise.all([client.getPeriod(name), daysOf(flags, wallet, ledger)])
+  const finality = { final: closedThrough !== null && closedThrough >= days.through, closedThrough }
+
+  await withSorter(async (rows: Rows) => {
+    const found = await gather(wallet, days, rows)
+    const { opening, closing, count } = found
+    const { unit, exponent, timeZone } = ledger
+    const head = { ledger: name, wallet: id, unit, exponent, timeZone, ...days, ...finality }
+    await print(flags, { ...head, opening, closing, entries: withRunning(rows, opening) }, function* () {
+      const entries = counted(count, 'entry', 'entries')
+      yield `${name}/${id} (${unit}) from ${days.from} through ${days.through} (${timeZone}), with ${entries}`
+      yield* tableOf(rows, found, days, ledger)
+      yield finalityLine(finality)
+    })
+    if (count === 0 && (await wallet.get()).version === 0) await warn([NEVER_WRITTEN])
+  })
+}
