@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8'
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb'
 import { systemClock } from '../../../shared/runtime/clock.js'
 import { Deadline } from '../../../shared/runtime/deadline.js'
@@ -10,11 +9,9 @@ import { LOCAL_TABLE } from '../local/create-table.js'
 import { localClientConfig } from '../local/sdk.js'
 import { connect, requestHandler } from './aws.js'
 import { CliError, EXIT } from './errors.js'
+import { limitGarbage } from './heap.js'
 import { callLocal } from './http.js'
 import { deploymentOf, type Target } from './target.js'
-
-// On a large machine V8 lets garbage reach three times what is in use, and a scan makes little else.
-setFlagsFromString('--heap-growing-percent=40')
 
 /** How long calls may go on failing: briefly if none has ever worked, and longer through a throttle or an outage. */
 const FIRST_CALL_MS = 3000
@@ -54,6 +51,7 @@ async function locate(target: Target, table: string | undefined) {
 
 /** For reading alone. It knows no ledgers: each item carries its own unit. */
 export async function openTable(target: Target, table?: string): Promise<{ repository: Repository; now: number }> {
+  limitGarbage()
   const { inner, tableName, now } = await locate(target, table)
   const { client, remaining } = untilOutage(documentsOver(inner))
   const repository = createStore({ client, tableName, ledgers: {} }).forRequest(new Deadline(systemClock, remaining))

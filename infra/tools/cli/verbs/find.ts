@@ -5,6 +5,7 @@ import type { Entry, Ledger, Order } from '../../../../shared/client/types.js'
 import { LIMITS } from '../../../../shared/contract/limits.js'
 import { sortable } from '../../../../shared/store/format/keys.js'
 import { refOf } from '../entry-ref.js'
+import { limitGarbage } from '../heap.js'
 import { ledgerAmong, openApi } from '../open-api.js'
 import { type Sorter, withSorter } from '../sorter.js'
 import type { TargetFlags } from '../target.js'
@@ -103,6 +104,7 @@ function* linesOf(reference: string, rows: Rows, counts: Record<Kind, number>): 
 }
 
 export async function find(reference: string, flags: FindFlags): Promise<void> {
+  limitGarbage()
   const client = await openApi(flags)
   const ledgers = await client.ledgers().toArray()
   await withSorter(async (rows: Rows) => {

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
-import { setFlagsFromString } from 'node:v8'
 import type { Ledger } from '../../../../shared/client/types.js'
 import { parseCommand } from '../../../../shared/contract/commands.js'
 import { isRefusal } from '../../../../shared/wallets/refusal.js'
 import { asCliError, CliError, EXIT } from '../errors.js'
+import { limitGarbage } from '../heap.js'
 import type { DecimalMark } from '../import/cells.js'
 import { checkFiles } from '../import/check.js'
 import { linesOf, problemLine, type Report } from '../import/report.js'
@@ -40,8 +40,8 @@ function stopped(thrown: unknown): CliError {
 }
 
 export async function importFiles(name: string, balances: string, flags: ImportFlags): Promise<void> {
-  // Left alone, V8 lets dead replies pile up to several times the size of the rows that are kept.
-  setFlagsFromString('--heap-growing-percent=25')
+  // The rows that are kept make the heap large to begin with.
+  limitGarbage(25)
   const { holds, account, bookedOn, decimalMark } = flags
   const scopes = flags.dryRun ? ['earmark/read'] : ['earmark/write', 'earmark/credit']
   const client = await openApi(flags, { scopes })

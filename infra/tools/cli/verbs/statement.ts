@@ -9,6 +9,7 @@ import { checkDays } from '../days.js'
 import { refOf } from '../entry-ref.js'
 import { CliError, EXIT } from '../errors.js'
 import { finalityLine } from '../finality.js'
+import { limitGarbage } from '../heap.js'
 import { findLedger, NEVER_WRITTEN, openApi, timeAt } from '../open-api.js'
 import { type Sorter, withSorter } from '../sorter.js'
 import type { TargetFlags } from '../target.js'
@@ -95,6 +96,7 @@ function tableOf(rows: Rows, found: Awaited<ReturnType<typeof gather>>, days: Da
 
 export async function statement(name: string, id: string, flags: StatementFlags): Promise<void> {
   checkDays(flags)
+  limitGarbage()
   const client = await openApi(flags)
   const ledger = await findLedger(client, name)
   const wallet = client.wallet(name, id)
