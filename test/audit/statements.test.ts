@@ -134,6 +134,6 @@ test('statements, balances and the trial balance agree, whatever is backdated', 
         await earmark.stop()
       }
     }),
-    { numRuns: Number(process.env.RUNS ?? 6) },
+    { numRuns: 6 },
   )
 })

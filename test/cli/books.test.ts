@@ -1,6 +1,8 @@
 import { parse } from 'csv-parse/sync'
-import { afterEach, beforeEach, describe, expect, test } from 'vitest'
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
+import { presentProblem } from '../../shared/contract/present.js'
 import { entryKey } from '../../shared/store/format/keys.js'
+import { refuse } from '../../shared/wallets/refusal.js'
 import type { Rig } from '../audit/rig.js'
 import { ok } from '../support/index.js'
 import { londonInApril, moveTo } from './march.js'
@@ -78,6 +80,18 @@ No period is closed, so this is not final: postings can still change it.
     const { entries, closing } = await asJson(of('eve', ...MARCH))
     expect(entries).toEqual(entries.toSorted((a, b) => a.bookedOn.localeCompare(b.bookedOn) || a.seq - b.seq))
     expect([entries.at(-1).running, closing.balance]).toEqual([closing, '1010'])
+  })
+
+  test('says what to do when the API runs out of time', async () => {
+    const problem = presentProblem(refuse('TRY_AGAIN'))
+    const send = fetch
+    const sent = vi
+      .spyOn(globalThis, 'fetch')
+      .mockImplementation(async (url, request) =>
+        `${url}`.includes('/statement') ? Response.json(problem, { status: problem.status }) : send(url, request),
+      )
+    onTestFinished(() => sent.mockRestore())
+    await fails(of('ada'), 4, 'give a later --from')
   })
 
   test('says so when the wallet, the ledger, the days or the token are not what was meant', async () => {

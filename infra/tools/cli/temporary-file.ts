@@ -3,9 +3,10 @@ import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:f
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { StringDecoder } from 'node:string_decoder'
+import { chunksOf } from './chunks.js'
 import { CliError, EXIT } from './errors.js'
 
-const CHUNK_SIZE = 32 * 1024
+const READ_SIZE = 32 * 1024
 
 function onDisk<T>(work: () => T): T {
   try {
@@ -33,22 +34,13 @@ export class TemporaryFile implements Iterable<string> {
   }
 
   append(lines: Iterable<string>): void {
-    let waiting = ''
-    const flush = () => {
-      onDisk(() => writeFileSync(this.#descriptor, waiting))
-      waiting = ''
-    }
-    for (const line of lines) {
-      waiting += `${line}\n`
-      if (waiting.length >= CHUNK_SIZE) flush()
-    }
-    flush()
+    for (const chunk of chunksOf(lines, '\n')) onDisk(() => writeFileSync(this.#descriptor, chunk))
   }
 
   *[Symbol.iterator](): Generator<string> {
-    const [chunk, decoder] = [Buffer.allocUnsafe(CHUNK_SIZE), new StringDecoder()]
+    const [chunk, decoder] = [Buffer.allocUnsafe(READ_SIZE), new StringDecoder()]
     for (let position = 0, unfinished = ''; ; ) {
-      const size = readSync(this.#descriptor, chunk, 0, CHUNK_SIZE, position)
+      const size = readSync(this.#descriptor, chunk, 0, READ_SIZE, position)
       if (size === 0) return
       position += size
       const lines = (unfinished + decoder.write(chunk.subarray(0, size))).split('\n')

@@ -1,23 +1,15 @@
 import { randomUUID } from 'node:crypto'
 import { isGeneratorObject } from 'node:util/types'
 import { formatAmount } from '../../../shared/client/amounts.js'
+import { chunksOf } from './chunks.js'
 
 /** Resolves once the reader has taken the text, and rejects if it has gone. */
 export const write = (text: string): Promise<void> =>
   new Promise((resolve, reject) => process.stdout.write(text, (error) => (error ? reject(error) : resolve())))
 
-const CHUNK_LENGTH = 64 * 1024
-
-/** Gathers small pieces into large writes, and waits for a slow reader before it asks for more. */
+/** Waits for a slow reader before it asks for more. */
 export async function writeAll(pieces: Iterable<string>, send: (text: string) => Promise<void> = write): Promise<void> {
-  let waiting = ''
-  for (const piece of pieces) {
-    waiting += piece
-    if (waiting.length < CHUNK_LENGTH) continue
-    await send(waiting)
-    waiting = ''
-  }
-  if (waiting) await send(waiting)
+  for (const chunk of chunksOf(pieces)) await send(chunk)
 }
 
 /** Users' text can hold line breaks and escape sequences, which a terminal would obey. */

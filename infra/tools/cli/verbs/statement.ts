@@ -1,5 +1,6 @@
 import { formatAmount } from '../../../../shared/client/amounts.js'
 import type { WalletClient } from '../../../../shared/client/client.js'
+import { EarmarkError } from '../../../../shared/client/errors.js'
 import type { Entry, Ledger } from '../../../../shared/client/types.js'
 import { LIMITS } from '../../../../shared/contract/limits.js'
 import { sortable } from '../../../../shared/store/format/keys.js'
@@ -66,6 +67,16 @@ function gather(wallet: WalletClient, days: Days, rows: Rows) {
   })
 }
 
+/** The API's own words for running out of time are about writes. */
+function explained(error: unknown): unknown {
+  if (!(error instanceof EarmarkError) || error.code !== 'TRY_AGAIN') return error
+  return new CliError(
+    "The API couldn't read the wallet's entries since --from in time. Try again, give a later --from, or use " +
+      '"earmark balances" and "earmark export --wallet".',
+    EXIT.failed,
+  )
+}
+
 function* withRunning(rows: Rows, opening: Booked) {
   let running = opening
   for (const row of rows.rows()) {
@@ -106,7 +117,7 @@ export async function statement(name: string, id: string, flags: StatementFlags)
   const finality = { final: closedThrough !== null && closedThrough >= days.through, closedThrough }
 
   await withSorter(async (rows: Rows) => {
-    const found = await gather(wallet, days, rows)
+    const found = await gather(wallet, days, rows).catch((error) => Promise.reject(explained(error)))
     const { opening, closing, count } = found
     const { unit, exponent, timeZone } = ledger
     const head = { ledger: name, wallet: id, unit, exponent, timeZone, ...days, ...finality }
