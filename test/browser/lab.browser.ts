@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
+import { STEPS } from '../../infra/tools/console/app/lab/lesson.js'
 import { hashSource } from '../../infra/tools/console/source-hash.js'
 import type { LocalEarmark } from '../../infra/tools/local/index.js'
 import { startShop } from './shop.js'
@@ -22,6 +23,7 @@ const BRANCHES: [step: string, presses: string[], figures: string, entries: numb
   ['reserve', ['Reserve 300.00'], '976.00 300.00 676.00', 2, 'Recorded hold.placed for 300.00'],
   ['capture', ['Capture 120.00'], '856.00 180.00 676.00', 3, 'available stays 676.00'],
   ['capture', ['Capture 120.00', 'Capture 120.00 as final'], '856.00 0.00 856.00', 3, 'captured 120.00 released 180.00'],
+  ['capture', ['Capture 120.00 as final'], '856.00 0.00 856.00', 3, 'for 120.00. Being final, it freed the other 180.00.'],
   ['release', ['Release the rest'], '856.00 0.00 856.00', 4, 'Recorded hold.released for 180.00'],
   ['release', ['Capture 100.00 as final'], '756.00 0.00 756.00', 4, 'captured 220.00 released 80.00'],
   ['release', ['Capture 200.00'], '856.00 180.00 676.00', 3, 'EXCEEDS_REMAINING Requested 200.00 USD Remaining 180.00'],
@@ -70,6 +72,27 @@ test('the first two steps, by keyboard alone, end on the bridge and call no API'
       'Capture cuts the balance −120.00 not 556.00 …and cuts what is held +120.00 Available now 676.00',
   )
   expect(paths.filter((path) => !path.startsWith('/console/'))).toEqual([])
+})
+
+test.each([BACKDATE, 'Capture 100.00 today'])('after "%s", no capture is on offer whose key is taken', async (name) => {
+  const page = await open(`${local.url}/console/lab#period`)
+  await button(page, name).click()
+  await textOf(page.locator('.choices [aria-disabled=true]')).toBe(`${BACKDATE} Capture 100.00 today`)
+})
+
+test('a step explains each word of the trade that it uses', async () => {
+  const page = await open(`${local.url}/console/lab`)
+  await textOf(page.locator('.bench')).toContain('Its legs say where money moved')
+  const explained = new Set<string>()
+  for (const { name, title, text } of STEPS) {
+    await page.getByRole('navigation', { name: 'Steps' }).getByRole('link', { name }).click()
+    await textOf(page.locator('.lesson h2')).toBe(title)
+    for (const [word] of text.join(' ').matchAll(/\b(sweeper|ref|key)\b/g)) {
+      await textOf(page.locator('.lesson dt')).toMatch(new RegExp(word, 'i'))
+      explained.add(word)
+    }
+  }
+  expect(explained.size).toBe(3)
 })
 
 test('it shows the hash of the source as it is now', async () => {

@@ -29,12 +29,10 @@ test('an order goes from placed through approved to settled', async () => {
   await textOf(status).toContain('Status shipped Funds held')
   await local.deliver()
   await textOf(status).toContain('Status shipped Funds settled')
-  const events = await region(page, 'Events').locator('code').allInnerTexts()
-  expect(events.sort().join(' ')).toBe(
-    'hold.captured hold.placed order.approved order.placed order.settled order.shipped',
-  )
+  const events = async () => (await region(page, 'Events').locator('code').allInnerTexts()).sort().join(' ')
+  await expect.poll(events).toBe('hold.captured hold.placed order.approved order.placed order.settled order.shipped')
 
-  await page.getByRole('link', { name: 'usd / ada' }).click()
+  await region(page, 'Funds in usd / ada').getByRole('link', { name: 'usd / ada' }).click()
   await figuresOf(page).toEqual(['20.00', '0.00', '0.00', '20.00'])
   await textOf(region(page, 'Linked hold')).toContain('o|1+a captured 30.00 captured 30.00')
 })
@@ -75,4 +73,40 @@ test('the start page finds an order, and says so when there is none', async () =
   await page.getByLabel('Order id').fill(' nothing ')
   await page.keyboard.press('Enter')
   await textOf(page.getByRole('main')).toContain('No order has been placed as “nothing”')
+})
+
+test('it shows lines, parcels, returns and who did each', async () => {
+  const { orders } = local.clientFor('warehouse', ['earmark/admin'])
+  const stools = (amount: bigint) => [{ ledger: 'stock', wallet: 'stool', amount }]
+  await local.client.wallet('usd', 'di').credit({ amount: 5000n })
+  await local.client.wallet('stock', 'stool').credit({ amount: 10n })
+  await orders.place('parts', {
+    customer: 'di',
+    ledger: 'usd',
+    total: 3000n,
+    reserve: stools(3n),
+    shipBy,
+    approve: true,
+  })
+  await orders.amend('parts', 'more', { total: 4000n, reserve: stools(4n) })
+  await orders.shipment('parts', 'p1', { total: 2000n, reserve: stools(2n) })
+  await local.deliver()
+  await orders.refund('parts', 'r1', { total: 1000n, reserve: stools(1n), reason: 'Wobbly' })
+  await orders.shipment('parts', 'p2', { total: 1000n, reserve: stools(1n) })
+
+  const page = await open(`${local.url}/console/orders/parts`)
+  await textOf(region(page, 'Funds in stock / stool')).toContain('4 item Shipped 3 To ship 1 Returned 1')
+  await textOf(region(page, 'Parcels')).toMatch(
+    /p1 charged .* usd \/ di 20.00 USD stock \/ stool 2 item By warehouse p2 not charged yet/,
+  )
+  await textOf(region(page, 'Returns')).toMatch(
+    /^Returns r1 .* 10.00 USD stock \/ stool 1 item By warehouse Reason Wobbly$/,
+  )
+  await textOf(region(page, 'History')).toMatch(/order.placed .* order.amended more .* 40.00 USD .* order.refunded r1/)
+
+  await orders.cancel('parts')
+  await local.deliver()
+  await textOf(region(page, 'Status')).toContain('What shipped was taken, and the rest is free again.')
+  await textOf(region(page, 'Parcels')).toContain('p2 charged')
+  await textOf(region(page, 'Funds in usd / di')).toContain('Shipped 30.00 Never shipped 10.00 Returned 10.00')
 })

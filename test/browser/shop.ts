@@ -3,8 +3,9 @@ import { unwrap } from '../../shared/client/index.js'
 
 export const OPENING = '2030-03-01T09:00:00.000Z'
 
-export async function startShop(): Promise<LocalEarmark> {
+export async function startShop(port?: number): Promise<LocalEarmark> {
   const local = await startLocal({
+    port,
     ledgers: {
       usd: { unit: 'USD', exponent: 2, attributes: { membership: { blank: 'none' } } },
       stock: { unit: 'item', exponent: 0 },
@@ -12,6 +13,13 @@ export async function startShop(): Promise<LocalEarmark> {
   })
   await local.clock.set(OPENING)
   return local
+}
+
+/** Stops a runtime, and starts an empty one with another signing key in its place. */
+export function restart(local: LocalEarmark): Promise<LocalEarmark> {
+  // It frees the port at once, but doesn't end until the browser drops its spare connections.
+  void local.stop()
+  return startShop(Number(new URL(local.url).port))
 }
 
 /** A morning's trade, which leaves Ada with 856.00, of which 180.00 is held. */

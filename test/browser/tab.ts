@@ -43,6 +43,19 @@ export const region = (page: Page, name: string) => page.getByRole('region', { n
 
 export const button = (within: Page | Locator, name: string) => within.getByRole('button', { name, exact: true })
 
+/** Holds back the requests that match, until the function that it gives is called. */
+export async function stall(page: Page, url: string): Promise<() => void> {
+  let resume = () => {}
+  const resumed = new Promise<void>((resolve) => {
+    resume = resolve
+  })
+  await page.route(url, (route) => resumed.then(() => route.continue()))
+  return resume
+}
+
+/** The notice that the page's figures are old. */
+export const freshnessOf = (page: Page) => textOf(page.getByRole('status', { name: 'Freshness' }))
+
 /** Opens a command's form, types into it, and sends it. */
 export async function act(page: Page, name: string, fields: Record<string, string> = {}): Promise<Locator> {
   await button(page, name).click()

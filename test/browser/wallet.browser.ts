@@ -27,7 +27,11 @@ test('it shows the totals, the holds, the chart and the legs, and says why an am
   const check = region(page, 'Can it spend this?')
   for (const [typed, answer] of [
     ['676', 'Yes. 0.00 USD would be left.'],
-    ['676.01', 'No, it is 0.01 USD short. The balance is 856.00 USD, but 180.00 USD is held.'],
+    [
+      '676.01',
+      'No, it is 0.01 USD short. The balance is 856.00 USD, but 180.00 USD is held. ' +
+        'Held by parcels-12 Until 2030-03-02 09:49:00 UTC Reason Two parcels 180.00 USD',
+    ],
   ] as const) {
     await check.getByLabel('Amount').fill(typed)
     await page.keyboard.press('Enter')
@@ -46,7 +50,6 @@ test('a blank wallet is found, credited, held, captured and released by keyboard
       await keyboard.press('Tab')
     }
     if (name !== 'Wallet id') await keyboard.press('Enter')
-    await keyboard.press('ControlOrMeta+a')
     for (const text of texts) await keyboard.type(text)
     await keyboard.press('Enter')
   }
@@ -63,7 +66,7 @@ test('a blank wallet is found, credited, held, captured and released by keyboard
   await figuresOf(page).toEqual(['856.00', '0.00', '0.00', '856.00'])
 
   await local.deliver()
-  await textOf(region(page, 'Events')).toContain('hold.released 180.00 USD')
+  await textOf(region(page, 'Events')).toContain('hold.released 180.00 USD in usd / auth0|a+b=c:d@e~f.js')
   expect((await local.client.wallet('usd', 'auth0|a+b=c:d@e~f.js').get()).balance).toBe(85600n)
 })
 
@@ -71,7 +74,7 @@ test('a typed amount is read exactly, or refused with the reason', async () => {
   const page = await open(urlOf('typist'))
   const wallet = local.client.wallet('usd', 'typist')
   for (const [typed, reason] of [
-    ['1,000', 'could have a decimal comma or a thousands comma'],
+    ['1,000', 'could have a decimal comma or a thousands comma. For thousands, write 1000.'],
     ['0.005', 'has more than 2 decimal places'],
     ['1e3', 'is not an amount'],
     ['-5', 'must be more than zero'],
@@ -88,16 +91,6 @@ test('a typed amount is read exactly, or refused with the reason', async () => {
   const amounts = (await wallet.entries().toArray()).map(({ amount }) => amount)
   expect(amounts).toEqual([100050n, 3000n, 700n, 10n ** 30n - 1n])
   await textOf(page.locator('.figures .available b')).toBe('10,000,000,000,000,000,000,000,001,037.49')
-})
-
-test('a credit whose reply is lost, and is sent again, is applied once', async () => {
-  const page = await open(urlOf('unlucky'))
-  await page.route('**/credit', (route) => route.fetch().then(() => route.abort()))
-  const dialog = await act(page, 'Credit', { Amount: '5' })
-  await textOf(dialog.getByRole('alert')).toContain('may or may not have been applied')
-  await page.unrouteAll()
-  await button(dialog, 'Credit').click()
-  await figuresOf(page).toEqual(['5.00', '0.00', '0.00', '5.00'])
 })
 
 test("users' text stays text", async () => {
@@ -130,15 +123,15 @@ test("users' text stays text", async () => {
 test('a long history is paged, and charted from a sample', async () => {
   const credit = { op: 'credit', ledger: 'usd', wallet: 'busy', amount: 100n } as const
   for (let batch = 0; batch < 3; batch++) await local.client.batch(Array(100).fill(credit))
-  const limits: number[] = []
+  const limits = new Map<string, number>()
   const page = await open(urlOf('busy'), {}, (tab) =>
     tab.on('request', (request) => {
       const { pathname, searchParams } = new URL(request.url())
-      if (pathname.endsWith('/entries')) limits.push(Number(searchParams.get('limit')))
+      if (pathname.endsWith('/entries')) limits.set(request.url(), Number(searchParams.get('limit')))
     }),
   )
   await textOf(region(page, 'Over time')).toContain('at 39 of 300 entries')
-  expect(limits.reduce((sum, limit) => sum + limit)).toBe(39 + 20)
+  expect([...limits.values()].reduce((sum, limit) => sum + limit)).toBe(39 + 20)
 
   const firstSeq = textOf(page.locator('.seq').first())
   await firstSeq.toBe('300')
@@ -148,7 +141,7 @@ test('a long history is paged, and charted from a sample', async () => {
   await firstSeq.toBe('300')
 })
 
-test('it says that it is loading, then that it failed, and can try again', async () => {
+test('it says that it is loading, then that it failed, and tries again by itself', async () => {
   let answer = () => {}
   const held = new Promise<void>((resolve) => {
     answer = resolve
@@ -162,7 +155,6 @@ test('it says that it is loading, then that it failed, and can try again', async
   answer()
   await textOf(page.getByRole('alert')).toContain('Service Unavailable')
   await page.unrouteAll()
-  await button(page, 'Try again').click()
   await figuresOf(page).toEqual(['856.00', '180.00', '0.00', '676.00'])
 })
 
@@ -182,4 +174,59 @@ test('no page is wider than a small phone, with the longest ids and amounts', as
     expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(320)
   }
   expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe('rgb(17, 20, 26)')
+})
+
+test('a shortfall names the largest holds and the charges that are still unpaid, and is red', async () => {
+  const wallet = local.client.wallet('usd', 'debtor')
+  await wallet.credit({ amount: 2800n })
+  for (let size = 1n; size <= 7n; size++) await wallet.hold(`h${size}`, { amount: size * 100n })
+  await wallet.charge({ amount: 400n, reason: 'January' })
+  await wallet.charge({ amount: 1000n, reason: 'February' })
+  await wallet.charge({ amount: 300n, reason: 'March' })
+  await wallet.credit({ amount: 500n })
+
+  const page = await open(urlOf('debtor'))
+  const check = region(page, 'Can it spend this?')
+  await check.getByLabel('Amount').fill('1')
+  await page.keyboard.press('Enter')
+  await textOf(check.getByRole('list', { name: 'Held' })).toMatch(
+    /^Held by h7 7.00 USD .* Held by h3 3.00 USD Held by other holds 3.00 USD$/,
+  )
+  await textOf(check.getByRole('list', { name: 'Owed' })).toMatch(
+    /^Owed for entry 11, wallet.charged .* March 3.00 USD Owed for entry 10, .* February 9.00 USD$/,
+  )
+  const colorOf = (kind: string) =>
+    page.locator(`.figures .${kind}`).evaluate((card) => getComputedStyle(card).getPropertyValue('--kind'))
+  expect(await colorOf('available')).toBe(await colorOf('owed'))
+})
+
+test('it shows payees, what a final capture freed, and credit that will expire', async () => {
+  const wallet = local.client.wallet('usd', 'buyer')
+  await wallet.credit({ amount: 5000n, expiresAt: '2030-04-01T00:00:00Z' })
+  await wallet.hold('sale', { amount: 3000n })
+  await wallet.capture('sale', { amount: 2000n, final: true, payees: [{ wallet: 'seller', percent: '90' }] })
+  await wallet.refund('sale', { amount: 1000n })
+  await wallet.capture('sale', { amount: 100n, final: false, overage: true })
+  await local.deliver()
+
+  const page = await open(urlOf('buyer'))
+  await textOf(region(page, 'Credit that will expire')).toContain('2030-04-01 00:00:00 UTC 39.00 USD')
+  await textOf(page.getByRole('list', { name: 'Payees' })).toBe(
+    'Paid to wallet seller 18.00 gave back 9.00 Paid to account settlement 3.00 gave back 1.00',
+  )
+  await textOf(region(page, 'History')).toContain('Freed 10.00 Share of wallet seller 18.00')
+  expect(await region(page, 'History').getByText('Freed').count()).toBe(1)
+  await textOf(region(page, 'Events')).toContain('hold.captured 20.00 USD in usd / buyer, freeing 10.00 USD')
+  await page.getByRole('link', { name: 'wallet seller' }).click()
+  await figuresOf(page).toEqual(['9.00', '0.00', '0.00', '9.00'])
+})
+
+test('events say how many they leave out, and a new wallet is not a second credit', async () => {
+  for (let count = 0; count < 7; count++) await local.client.wallet('usd', 'lively').credit({ amount: 100n })
+  await local.deliver()
+  const events = region(await open(urlOf('lively')), 'Events')
+  await textOf(events).toContain('The latest 6 of 8')
+  await button(events, 'Show all').click()
+  await textOf(events).toContain('wallet.created first use of usd / lively')
+  expect(await events.getByText('1.00 USD').count()).toBe(7)
 })

@@ -3,6 +3,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import { readAmount } from '../../infra/tools/console/app/forms/typed.js'
 import { show } from '../../infra/tools/console/app/units.js'
 import { sampleSeqs } from '../../infra/tools/console/app/wallet/sample.js'
 import { consolePages } from '../../infra/tools/console/serve.js'
@@ -56,4 +57,13 @@ test.each([
   [10n ** 30n - 1n, 2, '9,999,999,999,999,999,999,999,999,999.99'],
 ])('%d with %i places shows as %s', (amount, exponent, shown) => {
   expect(show(amount, { unit: 'USD', exponent })).toBe(shown)
+})
+
+test.each([0, 1, 2, 3, 6])('with %i places, every amount can be typed as the pages write it', (exponent) => {
+  const unit = { unit: 'USD', exponent }
+  for (let digits = 1; digits <= 30; digits++) {
+    for (const amount of [3n * 10n ** BigInt(digits - 1), 10n ** BigInt(digits) - 1n]) {
+      expect(readAmount(show(amount, unit), unit)).toBe(amount)
+    }
+  }
 })

@@ -1,13 +1,14 @@
-import { type ComponentChildren, render } from 'preact'
-import type { Settings } from '../settings.js'
+import { render } from 'preact'
+import { useMemo } from 'preact/hooks'
+import type { CallOptions } from '../../../../shared/client/index.js'
+import { SECRET_FRAGMENT } from '../settings.js'
 import { LabPage } from './lab/page.js'
-import { OrderPage } from './order/page.js'
-import { Loaded } from './parts/loaded.js'
-import { NotFound } from './parts/text.js'
-import { connect, fetchJson, type Session } from './session.js'
-import { StartPage } from './start.js'
-import { useLoad } from './use-load.js'
-import { WalletPage } from './wallet/page.js'
+import { MarkedWhenOld } from './loading/freshness.js'
+import { Loaded } from './loading/loaded.js'
+import { keepScrollForBack } from './loading/scroll.js'
+import { refresh, setPolling, useLoad } from './loading/use-load.js'
+import { pageAt } from './pages.js'
+import { clientFor, readSettings } from './server.js'
 
 /** What follows /console. An address that can't be decoded is no page's. */
 function pathParts(): string[] {
@@ -20,25 +21,25 @@ function pathParts(): string[] {
 
 const parts = pathParts()
 
-function Connected({ settings, page }: { settings: Settings; page: (session: Session) => ComponentChildren }) {
-  return <Loaded load={useLoad(() => connect(settings))}>{page}</Loaded>
+function Connected({ isLocal }: { isLocal: boolean }) {
+  const client = useMemo(() => clientFor(isLocal), [isLocal])
+  const load = useLoad(['ledgers'], (options) => client.ledgers({}, options).toArray())
+  return (
+    <MarkedWhenOld>
+      <Loaded load={load}>{(ledgers) => pageAt(parts, { client, ledgers, isLocal })}</Loaded>
+    </MarkedWhenOld>
+  )
 }
 
-/** Every link loads a whole page, so the browser keeps history, focus and scrolling. */
-function Page({ settings }: { settings: Settings }) {
-  const [kind, first = '', second = ''] = parts
-  const connected = (page: (session: Session) => ComponentChildren) => <Connected settings={settings} page={page} />
-  if (parts.length === 0) return connected((session) => <StartPage session={session} />)
-  if (kind === 'lab' && parts.length === 1) return <LabPage />
-  if (kind === 'orders' && parts.length === 2) return connected((session) => <OrderPage session={session} id={first} />)
-  if (kind === 'wallets' && parts.length === 3) {
-    return connected((session) => <WalletPage session={session} ledger={first} id={second} />)
-  }
-  return <NotFound title="No such page">The console has nothing at this address.</NotFound>
+async function connect(options: CallOptions) {
+  const { stack } = await readSettings(options)
+  const isLocal = stack === undefined
+  setPolling(isLocal)
+  return { stack, isLocal }
 }
 
 function App() {
-  const load = useLoad(() => fetchJson<Settings>('/console/assets/settings.json'))
+  const load = useLoad(['settings'], connect, { isFixed: true })
   const settings = load.answer?.value
   return (
     <>
@@ -61,10 +62,17 @@ function App() {
         </nav>
       </header>
       <main>
-        <Loaded load={load}>{(value) => <Page settings={value} />}</Loaded>
+        {parts.join('/') === 'lab' ? (
+          <LabPage />
+        ) : (
+          <Loaded load={load}>{({ isLocal }) => <Connected isLocal={isLocal} />}</Loaded>
+        )}
       </main>
     </>
   )
 }
 
+// A link that is pasted over the page that asked for it changes only the fragment, and loads nothing.
+addEventListener('hashchange', () => location.hash.startsWith(SECRET_FRAGMENT) && refresh())
+keepScrollForBack()
 render(<App />, document.body)

@@ -1,16 +1,20 @@
-import { useState } from 'preact/hooks'
 import type { Ledger } from '../../../../shared/client/index.js'
+import { useAddress } from './address.js'
+import { Field, LedgerField } from './forms/fields.js'
+import { Form } from './forms/form.js'
+import { Refresh } from './loading/freshness.js'
+import { firstPage, Paged } from './loading/paged.js'
 import { PlaceOrder } from './order/place.js'
-import { Field, Form, LedgerField } from './parts/form.js'
-import { Paged } from './parts/loaded.js'
 import { Heading } from './parts/text.js'
 import { orderPath, walletPath } from './paths.js'
-import type { Session } from './session.js'
+import { ledgerOf, type Session } from './session.js'
 import { show } from './units.js'
 
 const Wallets = ({ session, ledger }: { session: Session; ledger: Ledger }) => (
   <Paged
-    list={session.client.wallets(ledger.name, { limit: 10 })}
+    name="wallets"
+    filter={ledger.name}
+    list={(options) => session.client.wallets(ledger.name, { limit: 10 }, options)}
     empty="No wallet in this ledger has been written to. Any id opens as a blank one."
   >
     {(wallets) => (
@@ -31,16 +35,20 @@ const Wallets = ({ session, ledger }: { session: Session; ledger: Ledger }) => (
 )
 
 export function StartPage({ session }: { session: Session }) {
-  const [ledger, setLedger] = useState(session.ledgers[0])
+  const [address, change] = useAddress()
+  const ledger = ledgerOf(session, address.get('ledger')) ?? session.ledgers[0]
+  const choose = ({ name }: Ledger) => change({ ledger: name, ...firstPage('wallets') })
   if (!ledger) return <p class="notice">This token may read no ledger.</p>
   return (
     <>
-      <Heading title="Find a wallet or an order" />
+      <Heading title="Find a wallet or an order">
+        <Refresh isLive={session.isLocal} />
+      </Heading>
       <div class="columns">
         <section class="card">
           <h2>Wallet</h2>
           <Form class="inline" submit={(typed) => location.assign(walletPath(ledger.name, typed.id('wallet id')))}>
-            <LedgerField ledgers={session.ledgers} value={ledger} choose={setLedger} />
+            <LedgerField ledgers={session.ledgers} value={ledger} choose={choose} />
             <Field label="Wallet id" name="wallet id" />
             <button type="submit" class="primary">
               Open wallet
@@ -52,7 +60,7 @@ export function StartPage({ session }: { session: Session }) {
           <section class="card">
             <header>
               <h2>Order</h2>
-              {session.isLocal && <PlaceOrder key={ledger.name} session={session} ledger={ledger} />}
+              {session.isLocal && <PlaceOrder session={session} ledger={ledger} />}
             </header>
             <Form class="inline" submit={(typed) => location.assign(orderPath(typed.id('order id')))}>
               <Field label="Order id" name="order id" />

@@ -30,24 +30,35 @@ const opened = play(emptySandbox({ ledger: 'usd', id: 'ada' }, OPENING), [
 const reserved = play(opened, [reserve])
 const captured = play(reserved, [firstParcel])
 
+export const TERMS = {
+  Ref: 'The name that the shop gives a hold. This one’s is order-1.',
+  Key: 'An idempotency key: a name that the shop gives one command, so that Earmark knows a repeat of it.',
+  Sweeper: 'A job that runs each minute and writes down the expiries that have come due.',
+}
+
 export interface Choice {
   readonly label: string
   readonly move: Move
-  /** The time that it moves the clock to, after which it is no longer on offer. */
-  readonly at?: number
+  /** Whether it is no longer on offer. */
+  readonly isOver?: (sandbox: Sandbox) => boolean
 }
 
 export interface Step {
   readonly name: string
   readonly title: string
   readonly text: readonly string[]
+  /** The words that it uses and a newcomer may not know. */
+  readonly terms: readonly (keyof typeof TERMS)[]
   readonly start: Sandbox
   readonly choices: readonly Choice[]
   /** Each choice is tried from the step's start, so that they can be compared. */
   readonly alternatives?: boolean
 }
 
-const clockTo = (label: string, at: number): Choice => ({ label, at, move: waitUntil(at) })
+const clockTo = (label: string, at: number): Choice => ({ label, move: waitUntil(at), isOver: ({ now }) => now >= at })
+
+/** The parcel is paid for once. Another try would be refused for its key, which is not this step's lesson. */
+const isPaid = ({ receipts }: Sandbox) => receipts.has('parcel-2')
 
 export const STEPS: readonly Step[] = [
   {
@@ -57,6 +68,7 @@ export const STEPS: readonly Step[] = [
       'Ada has 976.00. She orders two parcels, and the shop reserves 300.00 until 10:00.',
       'A hold moves no money, so the balance stays as it is. Only what she may still spend goes down.',
     ],
+    terms: ['Ref'],
     start: opened,
     choices: [{ label: 'Reserve 300.00', move: reserve }],
   },
@@ -67,6 +79,7 @@ export const STEPS: readonly Step[] = [
       'The first parcel ships, and the shop captures 120.00. Ada had 676.00 available. Does she now have 556.00?',
       'Try it both ways. A final capture says that no more will follow, and frees the rest of the hold.',
     ],
+    terms: [],
     start: reserved,
     alternatives: true,
     choices: [
@@ -81,6 +94,7 @@ export const STEPS: readonly Step[] = [
       '120.00 is captured and 180.00 is still held. If the second parcel is cancelled, the shop releases the hold. What was captured stays captured.',
       'If it ships for less than remains, a final capture frees the difference. It can’t take more than remains.',
     ],
+    terms: [],
     start: captured,
     alternatives: true,
     choices: [
@@ -96,6 +110,7 @@ export const STEPS: readonly Step[] = [
       'The hold counts until 10:00:00.000. From that millisecond every read shows it as expired, although nothing has been written.',
       'The sweeper only records the expiry, so a late one changes no figure. A command that comes first records it too, even if it is then refused.',
     ],
+    terms: ['Sweeper'],
     start: captured,
     choices: [
       clockTo('Go to 1 ms before the deadline', DEADLINE - 1),
@@ -111,6 +126,7 @@ export const STEPS: readonly Step[] = [
       'The reply to the capture was lost, so the shop sends it again. Its idempotency key gets the original reply, and nothing is taken twice.',
       'Another command under that key is refused. A hold needs no key, since its ref is used once for good.',
     ],
+    terms: ['Key', 'Ref'],
     start: captured,
     choices: [
       { label: 'Repeat the capture', move: firstParcel },
@@ -123,13 +139,18 @@ export const STEPS: readonly Step[] = [
     title: 'Closed books stay closed',
     text: [
       'February is over. Close its books, then try to book the second parcel on 28 February.',
-      'The refusal leaves no trace: no entry, and no change to the hold. Its key stays free, so the capture can be booked today.',
+      'The refusal leaves no trace: no entry, and no change to the hold. A refused command doesn’t use up its key, so the capture can then be booked today.',
     ],
+    terms: ['Key'],
     start: captured,
     choices: [
       { label: 'Close February', move: closeBooks(YESTERDAY) },
-      { label: 'Capture 100.00 on 28 February', move: send(part('parcel-2', 10000n, { bookedOn: YESTERDAY })) },
-      { label: 'Capture 100.00 today', move: secondParcel },
+      {
+        label: 'Capture 100.00 on 28 February',
+        move: send(part('parcel-2', 10000n, { bookedOn: YESTERDAY })),
+        isOver: isPaid,
+      },
+      { label: 'Capture 100.00 today', move: secondParcel, isOver: isPaid },
     ],
   },
 ]

@@ -3,9 +3,9 @@ import { iso } from '../../../../../shared/contract/problems.js'
 import { Entries } from '../parts/entries.js'
 import { Figures } from '../parts/figures.js'
 import { HoldBar } from '../parts/hold-bar.js'
-import { Heading, Time } from '../parts/text.js'
+import { Facts, Heading, Time } from '../parts/text.js'
 import { Bridge } from './bridge.js'
-import { type Choice, DOLLARS, STEPS, type Step } from './lesson.js'
+import { type Choice, DOLLARS, STEPS, type Step, TERMS } from './lesson.js'
 import { Result } from './result.js'
 import type { Sandbox, Turn } from './sandbox.js'
 import { viewOf } from './view.js'
@@ -25,10 +25,10 @@ function Bench({ step }: { step: Step }) {
   const sandbox = last?.turn.sandbox ?? step.start
   const { wallet, hold, entries } = viewOf(sandbox)
   const next = STEPS[STEPS.indexOf(step) + 1]
-  const isPast = ({ at }: Choice) => at !== undefined && at <= sandbox.now
+  const isOver = (choice: Choice) => choice.isOver?.(sandbox) ?? false
   const choose = (choice: Choice) => {
     const before = step.alternatives ? step.start : sandbox
-    if (!isPast(choice)) setLast({ choice, before, turn: choice.move(before) })
+    if (!isOver(choice)) setLast({ choice, before, turn: choice.move(before) })
   }
 
   return (
@@ -40,6 +40,7 @@ function Bench({ step }: { step: Step }) {
         {step.text.map((text) => (
           <p key={text}>{text}</p>
         ))}
+        <Facts facts={step.terms.map((term) => [`${term}:`, TERMS[term]])} />
         <div class="choices">
           {step.choices.map((choice) => (
             <button
@@ -47,7 +48,7 @@ function Bench({ step }: { step: Step }) {
               type="button"
               class={step.alternatives && last && last.choice !== choice ? undefined : 'primary'}
               aria-pressed={step.alternatives && last?.choice === choice}
-              aria-disabled={isPast(choice)}
+              aria-disabled={isOver(choice)}
               onClick={() => choose(choice)}
             >
               {choice.label}
@@ -77,6 +78,10 @@ function Bench({ step }: { step: Step }) {
       </div>
       <section class="card wide">
         <h2>History</h2>
+        <p class="muted hint">
+          Each change is an entry. Its legs say where money moved: out of the account that is debited, and into the one
+          that is credited. <code>cash</code> is money paid in, and <code>settlement</code> is what the shop has taken.
+        </p>
         <Entries entries={entries.toReversed()} unit={DOLLARS} />
       </section>
     </div>

@@ -5,6 +5,7 @@ import { iso } from '../../../../../shared/contract/problems.js'
 import { REPLIES } from '../../../../../shared/contract/replies.js'
 import { isRefusal } from '../../../../../shared/wallets/refusal.js'
 import { Refused } from '../parts/failure.js'
+import { freedBy } from '../parts/freed.js'
 import { show } from '../units.js'
 import { DOLLARS } from './lesson.js'
 import type { Sandbox, Turn } from './sandbox.js'
@@ -13,12 +14,15 @@ import { viewOf } from './view.js'
 const indented = (value: unknown) => JSON.stringify(JSON.parse(toJson(value)), null, 2)
 
 function summary(before: Sandbox, { sandbox, replayed }: Turn): string {
-  const written = sandbox.entries.slice(before.entries.length)
+  const written = viewOf(sandbox).entries.slice(before.entries.length)
   return [
     replayed && 'The original reply is replayed.',
     sandbox.now !== before.now && 'The clock moves on.',
     sandbox.period !== before.period && `The books are closed through ${sandbox.period?.closedThrough}.`,
-    ...written.map(({ type, amount }) => `Recorded ${type} for ${show(amount, DOLLARS)}.`),
+    ...written.flatMap((entry) => [
+      `Recorded ${entry.type} for ${show(entry.amount, DOLLARS)}.`,
+      freedBy(entry) > 0n && `Being final, it freed the other ${show(freedBy(entry), DOLLARS)}.`,
+    ]),
     written.length === 0 && 'No entry is written.',
   ]
     .filter(Boolean)

@@ -1,6 +1,8 @@
 import type { Entry, Wallet } from '../../../../../shared/client/index.js'
 import { holdPath, walletPath } from '../paths.js'
 import { isLong, show, type Unit } from '../units.js'
+import { freedBy } from './freed.js'
+import { nameOf } from './payee.js'
 import { type Fact, Facts, metadataFacts, Time } from './text.js'
 
 interface Props {
@@ -16,7 +18,8 @@ const settingsOf = ({ creditLimit, frozen, attributes }: Wallet, unit: Unit): Fa
 ]
 
 function Row({ entry, unit, linked }: Props & { entry: Entry }) {
-  const { wallet, hold, counterparty, legs } = entry
+  const { wallet, hold, counterparty, legs, payees = [] } = entry
+  const freed = freedBy(entry)
   return (
     <tr>
       <td class="seq muted">{entry.seq}</td>
@@ -31,6 +34,9 @@ function Row({ entry, unit, linked }: Props & { entry: Entry }) {
               'Hold',
               hold && linked ? <a href={holdPath(wallet.ledger, wallet.id, hold.ref)}>{hold.ref}</a> : hold?.ref,
             ],
+            ['Freed', freed > 0n && show(freed, unit)],
+            ...payees.map((payee): Fact => [`Share of ${nameOf(payee)}`, show(payee.amount, unit)]),
+            ['Expires', entry.expiresAt && <Time iso={entry.expiresAt} />],
             ['With', counterparty && <a href={walletPath(wallet.ledger, counterparty)}>{counterparty}</a>],
             ...(entry.type === 'wallet.updated' ? settingsOf(wallet, unit) : []),
             ['By', entry.actor],

@@ -1,11 +1,13 @@
-import { useEffect } from 'preact/hooks'
 import * as z from 'zod/mini'
-import type { Entry, Order } from '../../../../../shared/client/index.js'
+import type { CallOptions, Entry, Order } from '../../../../../shared/client/index.js'
 import { REPLIES } from '../../../../../shared/contract/replies.js'
-import { fetchJson, type Session, unitOf } from '../session.js'
-import { withUnit } from '../units.js'
-import { useLoad } from '../use-load.js'
-import { Loaded } from './loaded.js'
+import { useAddress } from '../address.js'
+import { Loaded } from '../loading/loaded.js'
+import { useLoad } from '../loading/use-load.js'
+import { walletPath } from '../paths.js'
+import { fetchJson } from '../server.js'
+import { inLedger, type Session } from '../session.js'
+import { freedBy } from './freed.js'
 import { Time } from './text.js'
 
 export interface Published {
@@ -14,14 +16,13 @@ export interface Published {
   readonly order?: Order
 }
 
-const POLL_MS = 1000
 const SEARCHED = 200
 const SHOWN = 6
 
 /** Anyone may put anything on the bus, so a detail counts only if it has the shape of one of ours. */
-async function latestEvents(): Promise<Published[]> {
+async function latestEvents(options: CallOptions): Promise<Published[]> {
   const path = `/_local/events?limit=${SEARCHED}`
-  const { data } = await fetchJson<{ data: { detailType: string; detail: unknown }[] }>(path)
+  const { data } = await fetchJson<{ data: { detailType: string; detail: unknown }[] }>(path, options)
   return data.reverse().map(({ detailType, detail }) => ({
     type: detailType,
     entry: z.safeParse(REPLIES.Entry, detail).data,
@@ -29,44 +30,55 @@ async function latestEvents(): Promise<Published[]> {
   }))
 }
 
-interface Props {
-  readonly session: Session
-  readonly concerns: (event: Published) => boolean
-  /** Whether the page shows an older state than the event does. */
-  readonly isNews: (event: Published) => boolean
-  readonly onNews: () => void
+function About({ session, type, entry }: { session: Session; type: string; entry: Entry }) {
+  const { ledger, id } = entry.wallet
+  const freed = freedBy(entry)
+  return (
+    <span>
+      {/* `wallet.created` repeats the first entry, whose amount would read as a second one. */}
+      {type === 'wallet.created' ? 'first use of' : `${inLedger(session, ledger, entry.amount)} in`}{' '}
+      <a href={walletPath(ledger, id)}>{`${ledger} / ${id}`}</a>
+      {freed > 0n && `, freeing ${inLedger(session, ledger, freed)}`}
+    </span>
+  )
 }
 
 /** The local bus's latest events about one wallet or order. */
-export function Events({ session, concerns, isNews, onNews }: Props) {
-  const load = useLoad(async () => (await latestEvents()).filter(concerns).slice(0, SHOWN))
-  const events = load.answer?.value
-  const news = events?.find(isNews)
-  useEffect(() => void (news && onNews()), [news?.type, news?.entry?.seq, news?.order?.version])
-  useEffect(() => {
-    const timer = events && setTimeout(load.reload, POLL_MS)
-    return () => clearTimeout(timer)
-  }, [events])
+export function Events({ session, concerns }: { session: Session; concerns: (event: Published) => boolean }) {
+  const [address, change] = useAddress()
+  const showsAll = address.get('events') === 'all'
+  const load = useLoad(['events'], async (options) => (await latestEvents(options)).filter(concerns))
 
   const line = ({ type, entry, order }: Published) => (
     <li key={[type, entry?.wallet.ledger, entry?.wallet.id, entry?.seq, order?.id, order?.version].join()}>
       <code>{type}</code>
-      <span>{entry ? withUnit(entry.amount, unitOf(session, entry.wallet.ledger)) : order?.id}</span>
+      {entry ? <About session={session} type={type} entry={entry} /> : <span>{order?.partId ?? order?.id}</span>}
       <span class="muted">
         <Time iso={entry?.at ?? order?.updatedAt ?? ''} />
       </span>
     </li>
   )
+  const list = (events: readonly Published[]) => (
+    <>
+      <ol class="lines events">{(showsAll ? events : events.slice(0, SHOWN)).map(line)}</ol>
+      {events.length > SHOWN && (
+        <p class="row spread pager">
+          <span class="muted">{showsAll ? `All ${events.length}` : `The latest ${SHOWN} of ${events.length}`}</span>
+          <button type="button" onClick={() => change({ events: showsAll ? undefined : 'all' })}>
+            {showsAll ? 'Show fewer' : 'Show all'}
+          </button>
+        </p>
+      )}
+    </>
+  )
   return (
     <section class="card" aria-label="Events">
       <header>
         <h2>Events</h2>
-        <span class="muted">live, newest first</span>
+        <span class="muted">among the bus’s latest {SEARCHED}, newest first</span>
       </header>
       <Loaded load={load}>
-        {(shown) =>
-          shown.length > 0 ? <ol class="lines events">{shown.map(line)}</ol> : <p class="empty">No recent events.</p>
-        }
+        {(events) => (events.length > 0 ? list(events) : <p class="empty">No recent events.</p>)}
       </Loaded>
     </section>
   )

@@ -1,4 +1,4 @@
-import { EarmarkError, OutcomeUnknownError, type Problem } from '../../../../../shared/client/index.js'
+import { EarmarkError, type Problem } from '../../../../../shared/client/index.js'
 import { walletPath } from '../paths.js'
 import { type Unit, withUnit } from '../units.js'
 import { type Fact, Facts } from './text.js'
@@ -33,10 +33,8 @@ export function Refused({ problem, unit }: { problem: Problem; unit: Unit }) {
   )
 }
 
-function explain(error: unknown): string {
-  if (error instanceof OutcomeUnknownError) {
-    return 'A request went unanswered, so this may or may not have been applied. It is safe to send it again from this form.'
-  }
+export function explain(error: unknown): string {
+  if (error instanceof EarmarkError && error.cause !== undefined) return 'No answer came from the server.'
   if (error instanceof EarmarkError && error.problem) return error.problem.detail
   return error instanceof Error ? error.message : `${error}`
 }

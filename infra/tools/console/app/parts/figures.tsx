@@ -21,7 +21,7 @@ export function Figures({ wallet, unit, compact }: Props) {
   return (
     <dl class={terms.some(({ amount }) => isLong(amount, unit)) ? 'figures long' : 'figures'}>
       {terms.map(({ kind, name, sign, amount }) => (
-        <div key={kind} class={`card ${kind}`} data-sign={sign}>
+        <div key={kind} class={`card ${kind}${amount < 0n ? ' negative' : ''}`} data-sign={sign}>
           <dt class="key">{name}</dt>
           <dd>
             <b>{show(amount, unit)}</b> <small>{unit.unit}</small>

@@ -2,6 +2,7 @@ import type { ComponentChildren } from 'preact'
 import type { Hold } from '../../../../../shared/client/index.js'
 import { orderPath } from '../paths.js'
 import { percent, show, type Unit } from '../units.js'
+import { nameOf, Payee } from './payee.js'
 import { Badge, Facts, metadataFacts, Time } from './text.js'
 
 const PARTS = ['captured', 'released', 'remaining'] as const
@@ -14,10 +15,12 @@ function deadlineOf({ expiresAt, order }: Hold) {
 interface Props {
   readonly hold: Hold
   readonly unit: Unit
+  /** For links to its payees. */
+  readonly ledger?: string
   readonly children?: ComponentChildren
 }
 
-export const HoldBar = ({ hold, unit, children }: Props) => (
+export const HoldBar = ({ hold, unit, ledger, children }: Props) => (
   <article class="hold" aria-label={`Hold ${hold.ref}`}>
     <header>
       <h3>
@@ -50,6 +53,21 @@ export const HoldBar = ({ hold, unit, children }: Props) => (
         ...metadataFacts(hold.metadata),
       ]}
     />
+    {hold.payees && (
+      <ul class="lines payees" aria-label="Payees">
+        {hold.payees.map((payee) => (
+          <li key={nameOf(payee)}>
+            <span>
+              Paid to <Payee payee={payee} ledger={ledger} />
+            </span>
+            <div class="number">
+              <b>{show(payee.paid, unit)}</b>
+              {payee.refunded > 0n && <div class="muted">gave back {show(payee.refunded, unit)}</div>}
+            </div>
+          </li>
+        ))}
+      </ul>
+    )}
     {children}
   </article>
 )

@@ -23,7 +23,9 @@ export const Time = ({ iso, exact }: { iso: string; exact?: boolean }) => (
   </time>
 )
 
-export const Badge = ({ value }: { value: string }) => <span class={`badge is-${value}`}>{value}</span>
+export const Badge = ({ value }: { value: string }) => (
+  <span class={`badge is-${value.replaceAll(' ', '-')}`}>{value}</span>
+)
 
 export type Fact = readonly [name: string, value: ComponentChildren]
 

@@ -1,15 +1,16 @@
 import { formatAmount, type Hold } from '../../../../../shared/client/index.js'
+import { Action } from '../forms/action.js'
+import { AmountField, DurationField, Field, ReasonField } from '../forms/fields.js'
+import type { Typed } from '../forms/typed.js'
 import { PlaceOrder } from '../order/place.js'
-import { Action } from '../parts/action.js'
-import { AmountField, DurationField, Field, ReasonField, type Typed } from '../parts/form.js'
 import { withUnit } from '../units.js'
 import type { Subject } from './subject.js'
 
-export function WalletActions({ session, api, ledger, wallet, reload }: Subject) {
-  const common = { unitOf: () => ledger, done: reload }
+export function WalletActions({ session, api, ledger, wallet }: Subject) {
+  const common = { unitOf: () => ledger }
   const body = (typed: Typed) => ({ amount: typed.amount(ledger), reason: typed.text('reason') })
   const hold = (typed: Typed, key: string) =>
-    api.hold(typed.id('ref'), { ...body(typed), expiresIn: Number(typed.text('seconds')) || undefined }, { key })
+    api.hold(typed.id('ref'), { ...body(typed), expiresIn: Number(typed.text('expires in')) || undefined }, { key })
   return (
     <>
       <Action
@@ -25,7 +26,7 @@ export function WalletActions({ session, api, ledger, wallet, reload }: Subject)
       <Action {...common} label="Hold" title="Set funds aside" send={hold}>
         <AmountField unit={ledger} />
         <Field label="Ref" name="ref" defaultValue={`hold-${wallet.version + 1}`} />
-        <DurationField label="Expires in" never />
+        <DurationField label="Expires in" name="expires in" first="never" />
         <ReasonField />
       </Action>
       <PlaceOrder session={session} ledger={ledger} customer={wallet.id} />
@@ -33,8 +34,8 @@ export function WalletActions({ session, api, ledger, wallet, reload }: Subject)
   )
 }
 
-export function HoldActions({ api, ledger, hold, done }: Subject & { hold: Hold; done: () => void }) {
-  const common = { unitOf: () => ledger, done }
+export function HoldActions({ api, ledger, hold }: Subject & { hold: Hold }) {
+  const common = { unitOf: () => ledger }
   const capture = (typed: Typed, key: string) => {
     const body = { amount: typed.amount(ledger), final: typed.text('final') === 'on', reason: typed.text('reason') }
     return api.capture(hold.ref, body, { key })
@@ -50,7 +51,10 @@ export function HoldActions({ api, ledger, hold, done }: Subject & { hold: Hold;
         <ReasonField />
       </Action>
       <Action {...common} label="Release" title={`Release ${hold.ref}`} send={release}>
-        <p>This frees the remaining {withUnit(hold.remaining, ledger)}. What was captured stays captured.</p>
+        <p>
+          This frees all that remains: {withUnit(hold.remaining, ledger)} when this form opened. What was captured stays
+          captured.
+        </p>
         <ReasonField />
       </Action>
     </div>

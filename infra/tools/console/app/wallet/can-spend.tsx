@@ -2,8 +2,13 @@ import { useState } from 'preact/hooks'
 import type { Wallet } from '../../../../../shared/client/index.js'
 import { cannotSpend } from '../../../../../shared/wallets/checks.js'
 import { blank } from '../../../../../shared/wallets/wallet.js'
-import { AmountField, Form, type Typed } from '../parts/form.js'
+import { AmountField } from '../forms/fields.js'
+import { Form } from '../forms/form.js'
+import type { Typed } from '../forms/typed.js'
+import { refresh, useLoad } from '../loading/use-load.js'
+import { Failure } from '../parts/failure.js'
 import { type Unit, withUnit } from '../units.js'
+import { Claims } from './claims.js'
 import type { Subject } from './subject.js'
 
 /** Asks the check that a debit or a hold would meet. */
@@ -22,20 +27,41 @@ function verdict(wallet: Wallet, amount: bigint, unit: Unit): string {
   return `No, it is ${text(amount - wallet.available)} short. The balance is ${text(wallet.balance)}${credit}${but}.`
 }
 
-export function CanSpend({ wallet, ledger, reload }: Subject) {
-  const [amount, setAmount] = useState<bigint>()
-  const submit = (typed: Typed) => {
-    setAmount(typed.amount(ledger))
-    reload()
+interface Question {
+  /** Makes each check a read of its own. */
+  readonly id: string
+  readonly amount: bigint
+}
+
+/** Someone will act on it, so unlike the page's figures it is withdrawn as soon as it is old. */
+function Answer({ id, amount, ...subject }: Subject & Question) {
+  const { answer, error, isFresh } = useLoad(['snapshot', id], (options) => subject.api.snapshot(options))
+  if (error !== undefined) return <Failure error={error} />
+  if (!answer || !isFresh) return <p class="muted loading">Checking…</p>
+  const { wallet, holds } = answer.value
+  return (
+    <>
+      <p>{verdict(wallet, amount, subject.ledger)}</p>
+      {!wallet.frozen && amount > wallet.available && <Claims {...subject} wallet={wallet} holds={holds} />}
+    </>
+  )
+}
+
+export function CanSpend(subject: Subject) {
+  const [question, setQuestion] = useState<Question>()
+  function submit(typed: Typed) {
+    setQuestion({ id: crypto.randomUUID(), amount: typed.amount(subject.ledger) })
+    // Or the figures above could disagree with the answer.
+    refresh()
   }
   return (
     <section class="card" aria-label="Can it spend this?">
       <h2>Can it spend this?</h2>
-      <Form class="inline" submit={submit} onInput={() => setAmount(undefined)}>
-        <AmountField unit={ledger} />
+      <Form class="inline" submit={submit} onInput={() => setQuestion(undefined)}>
+        <AmountField unit={subject.ledger} />
         <button type="submit">Check</button>
       </Form>
-      <p role="status">{amount !== undefined && verdict(wallet, amount, ledger)}</p>
+      <div role="status">{question && <Answer {...subject} {...question} />}</div>
     </section>
   )
 }

@@ -1,9 +1,9 @@
 import { useEffect, useMemo, useRef } from 'preact/hooks'
 import uPlot from 'uplot'
 import { type Entry, formatAmount } from '../../../../../shared/client/index.js'
-import { Loaded } from '../parts/loaded.js'
+import { Loaded } from '../loading/loaded.js'
+import { useLoad } from '../loading/use-load.js'
 import { show, type Unit } from '../units.js'
-import { useLoad } from '../use-load.js'
 import { sampler } from './sample.js'
 import type { Subject } from './subject.js'
 
@@ -76,7 +76,7 @@ function Plot({ entries, unit }: { entries: readonly Entry[]; unit: Unit }) {
       sizes.disconnect()
       plot.destroy()
     }
-  }, [entries])
+  }, [entries, unit])
 
   const total = count(entries.at(-1)?.seq ?? 0)
   return (
@@ -93,7 +93,7 @@ function Plot({ entries, unit }: { entries: readonly Entry[]; unit: Unit }) {
 
 export function Chart({ api, wallet, ledger }: Subject) {
   const sample = useMemo(() => sampler(api), [api])
-  const load = useLoad(() => sample(wallet.version), [wallet.version])
+  const load = useLoad(['chart', wallet], (options) => sample(wallet.version, options), { isFixed: true })
   return (
     <section class="card" aria-label="Over time">
       <h2>Over time</h2>

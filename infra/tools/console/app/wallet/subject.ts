@@ -1,11 +1,10 @@
 import type { Ledger, Wallet, WalletClient } from '../../../../../shared/client/index.js'
 import type { Session } from '../session.js'
 
-/** What every part of the wallet page works from. `wallet` is a new object each time that it is read. */
+/** What every part of the wallet page works from. */
 export interface Subject {
   readonly session: Session
   readonly ledger: Ledger
   readonly api: WalletClient
   readonly wallet: Wallet
-  reload(): void
 }

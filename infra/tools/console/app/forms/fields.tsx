@@ -1,0 +1,77 @@
+import type { InputHTMLAttributes } from 'preact'
+import type { Ledger } from '../../../../../shared/client/index.js'
+import type { Unit } from '../units.js'
+
+type FieldProps = { label: string; name: string } & Pick<
+  InputHTMLAttributes<HTMLInputElement>,
+  'defaultValue' | 'required' | 'inputMode' | 'onFocus'
+>
+
+/** A phone mustn't capitalise or correct an id. */
+export const Field = ({ label, ...input }: FieldProps) => (
+  <label>
+    {label}
+    <input required autocomplete="off" autocapitalize="off" spellcheck={false} {...input} />
+  </label>
+)
+
+type AmountProps = { unit: Unit } & Partial<Pick<FieldProps, 'label' | 'name' | 'defaultValue'>>
+
+/** Selected on focus, so that typing replaces a suggested amount and doesn't add digits to it. */
+export const AmountField = ({ unit, label = 'Amount', name = 'amount', defaultValue }: AmountProps) => (
+  <Field
+    label={`${label} (${unit.unit})`}
+    name={name}
+    inputMode="decimal"
+    defaultValue={defaultValue}
+    onFocus={({ currentTarget }) => defaultValue && currentTarget.select()}
+  />
+)
+
+export const ReasonField = () => <Field label="Reason (optional)" name="reason" required={false} />
+
+interface LedgerProps {
+  readonly name?: string
+  readonly ledgers: readonly Ledger[]
+  readonly value: Ledger
+  readonly choose: (ledger: Ledger) => void
+}
+
+export const LedgerField = ({ name = 'ledger', ledgers, value, choose }: LedgerProps) => (
+  <label>
+    Ledger
+    <select
+      name={name}
+      value={value.name}
+      onChange={({ currentTarget }) => choose(ledgers[currentTarget.selectedIndex] ?? value)}
+    >
+      {ledgers.map((ledger) => (
+        <option key={ledger.name}>{ledger.name}</option>
+      ))}
+    </select>
+  </label>
+)
+
+const DURATIONS = { '7 days': 604_800, '1 day': 86_400, '1 hour': 3600, '1 minute': 60 }
+
+interface DurationProps {
+  readonly label: string
+  readonly name: string
+  /** `never` is on offer only where it comes first. */
+  readonly first: keyof typeof DURATIONS | 'never'
+}
+
+/** Its value is in seconds, and empty for `never`. */
+export const DurationField = ({ label, name, first }: DurationProps) => (
+  <label>
+    {label}
+    <select name={name}>
+      {first === 'never' && <option value="">never</option>}
+      {Object.entries(DURATIONS).map(([text, seconds]) => (
+        <option key={text} value={seconds} selected={text === first}>
+          {text}
+        </option>
+      ))}
+    </select>
+  </label>
+)

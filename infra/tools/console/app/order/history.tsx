@@ -1,0 +1,109 @@
+import type { ComponentChildren } from 'preact'
+import type { OrderChange } from '../../../../../shared/client/index.js'
+import { LIMITS } from '../../../../../shared/contract/limits.js'
+import { Loaded } from '../loading/loaded.js'
+import { useLoad } from '../loading/use-load.js'
+import { Badge, type Fact, Facts, metadataFacts, Time } from '../parts/text.js'
+import { inLedger, type Session } from '../session.js'
+import { type Props, useLines } from './lines.js'
+
+const lineFacts = (session: Session, lines: OrderChange['lines'] = []): Fact[] =>
+  lines.map(({ ledger, wallet, amount }) => [`${ledger} / ${wallet}`, inLedger(session, ledger, amount)])
+
+const Change = ({
+  session,
+  change,
+  children,
+}: {
+  session: Session
+  change: OrderChange
+  children: ComponentChildren
+}) => (
+  <li>
+    <header>
+      <span>{children}</span>
+      <span class="muted">
+        <Time iso={change.at} />
+      </span>
+    </header>
+    <Facts facts={lineFacts(session, change.lines)} />
+    <Facts facts={[['By', change.actor], ['Reason', change.reason], ...metadataFacts(change.metadata)]} />
+  </li>
+)
+
+const Changes = ({ title, children }: { title: string; children: ComponentChildren }) => (
+  <section class="card" aria-label={title}>
+    <h2>{title}</h2>
+    <ol class="lines changes">{children}</ol>
+  </section>
+)
+
+type HistoryProps = Props & { readonly changes: readonly OrderChange[] }
+
+function Parcels({ session, order, changes }: HistoryProps) {
+  const parcels = changes.filter(({ type }) => type === 'order.parcel_shipped' || type === 'order.shipped')
+  const isCharged = ({ id }: OrderChange) =>
+    order.funds !== 'held' || changes.some((change) => change.type === 'order.parcel_settled' && change.id === id)
+  if (parcels.length === 0) return null
+  return (
+    <Changes title="Parcels">
+      {parcels.map((parcel) => (
+        <Change key={parcel.version} session={session} change={parcel}>
+          <b>{parcel.id ?? (parcels.length > 1 ? 'All the rest' : 'All of it')}</b>{' '}
+          <Badge value={isCharged(parcel) ? 'charged' : 'not charged yet'} />
+        </Change>
+      ))}
+    </Changes>
+  )
+}
+
+function Returns({ session, order, changes }: HistoryProps) {
+  const refunds = changes.filter(({ type }) => type === 'order.refunded')
+  // The order doesn't know of these.
+  const direct = (useLines({ session, order }).answer?.value ?? [])
+    .map((line) => ({ ...line, amount: (line.hold?.refunded ?? 0n) - line.refunded }))
+    .filter(({ amount }) => amount > 0n)
+  if (refunds.length + direct.length === 0) return null
+  return (
+    <Changes title="Returns">
+      {refunds.map((refund) => (
+        <Change key={refund.version} session={session} change={refund}>
+          <b>{refund.id}</b>
+        </Change>
+      ))}
+      {direct.length > 0 && (
+        <li>
+          <b>Refunded straight from a hold</b>
+          <Facts facts={lineFacts(session, direct)} />
+        </li>
+      )}
+    </Changes>
+  )
+}
+
+/** The order's changes, and the parcels and returns among them. */
+export function History(props: Props) {
+  const { session, order } = props
+  const load = useLoad(
+    ['changes', order],
+    (options) => session.client.orders.history(order.id, { limit: LIMITS.page }, options).toArray(),
+    { isFixed: true },
+  )
+  return (
+    <Loaded load={load}>
+      {(changes) => (
+        <div class="stack">
+          <Parcels {...props} changes={changes} />
+          <Returns {...props} changes={changes} />
+          <Changes title="History">
+            {changes.map((change) => (
+              <Change key={change.version} session={session} change={change}>
+                <b>{change.type}</b> {change.id}
+              </Change>
+            ))}
+          </Changes>
+        </div>
+      )}
+    </Loaded>
+  )
+}
