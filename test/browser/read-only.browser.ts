@@ -1,26 +1,74 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { expect, onTestFinished, test } from 'vitest'
-import { startShop, trade } from './shop.js'
+import { restart, startShop, trade } from './shop.js'
 import { button, figuresOf, region, textOf, useBrowser } from './tab.js'
 
 const open = useBrowser()
+
+/** Gives the link that `earmark console` prints. */
+async function startConsole(url: string, env = {}): Promise<string> {
+  const command = ['--import', 'tsx', 'infra/tools/cli/main.ts', 'console', '--url', url, '--port', '0']
+  const cli = spawn(process.execPath, command, {
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'pipe', 'inherit'],
+  })
+  onTestFinished(() => void cli.kill())
+  return /is at (\S+)/.exec(`${await once(cli.stdout, 'data')}`)[1]
+}
+
+test('a browser reads nothing until it follows the link, whose secret then goes nowhere else', async () => {
+  const stack = await startShop()
+  onTestFinished(stack.stop)
+  await trade(stack)
+  const link = await startConsole(stack.url)
+  const [url, secret] = link.split('#secret=')
+
+  const requests: string[] = []
+  const page = await open(url, {}, (tab) =>
+    tab.on('request', (request) => requests.push(`${request.url()} ${request.headers().referer}`)),
+  )
+  await textOf(page.getByRole('main')).toMatch(/^Open the link that "earmark console" printed/)
+  await textOf(page.getByRole('navigation')).not.toContain(new URL(stack.url).host)
+
+  await page.goto(link)
+  await page.getByRole('link', { name: 'ada' }).waitFor()
+  expect(page.url()).toBe(url)
+  await page.getByRole('link', { name: 'ada' }).click()
+  await figuresOf(page).toEqual(['856.00', '180.00', '0.00', '676.00'])
+  expect(requests.join()).not.toContain(secret)
+  // A cookie would go to every other port too.
+  expect(await page.context().cookies()).toEqual([])
+
+  const stranger = await open(page.url())
+  await textOf(stranger.getByRole('main')).toMatch(/^Open the link/)
+})
+
+test('it reads on after the runtime behind it has restarted', async () => {
+  let stack = await startShop()
+  onTestFinished(() => stack.stop())
+  await trade(stack)
+  const page = await open(await startConsole(stack.url))
+  await page.getByRole('link', { name: 'ada' }).click()
+  await figuresOf(page).toEqual(['856.00', '180.00', '0.00', '676.00'])
+
+  stack = await restart(stack)
+  await stack.client.wallet('usd', 'ada').credit({ amount: 500n })
+  await button(page, 'Refresh').click()
+  await figuresOf(page).toEqual(['5.00', '0.00', '0.00', '5.00'])
+  await textOf(page.locator('.refresh')).toMatch(/Read at \d\d:\d\d:\d\d UTC/)
+})
 
 test('`earmark console` reads a stack, offers no command, and keeps the token from the browser', async () => {
   const stack = await startShop()
   onTestFinished(stack.stop)
   await trade(stack)
   const token = await stack.token('operator', ['earmark/admin'])
-  const command = ['--import', 'tsx', 'infra/tools/cli/main.ts', 'console', '--url', stack.url, '--port', '0']
-  const cli = spawn(process.execPath, command, {
-    env: { ...process.env, EARMARK_TOKEN: token },
-    stdio: ['ignore', 'pipe', 'inherit'],
-  })
-  onTestFinished(() => void cli.kill())
-  const url = /http:\S+\/console/.exec(`${await once(cli.stdout, 'data')}`)?.[0]
+  const link = await startConsole(stack.url, { EARMARK_TOKEN: token })
+  const [url, fragment] = link.split('#')
 
   const traffic: Promise<string>[] = []
-  const page = await open(`${url}/wallets/usd/ada`, {}, (tab) =>
+  const page = await open(`${url}/wallets/usd/ada#${fragment}`, {}, (tab) =>
     tab.on('response', (response) => {
       const parts = [response.url(), response.request().allHeaders(), response.allHeaders(), response.text()]
       traffic.push(Promise.all(parts).then((all) => JSON.stringify(all)))
@@ -30,7 +78,7 @@ test('`earmark console` reads a stack, offers no command, and keeps the token fr
   await textOf(region(page, 'Holds')).toContain('parcels-12 active')
   await textOf(page.getByRole('main')).not.toContain('Loading…')
   await textOf(page.getByRole('navigation')).toContain(`Read-only · ${new URL(stack.url).host}`)
-  expect(await page.getByRole('button').allInnerTexts()).toEqual(['Refresh', 'Active', 'All', 'Check'])
+  expect(await page.getByRole('button').allInnerTexts()).toEqual(['Refresh', 'Active', 'All', 'Check', 'Jump'])
 
   page.removeAllListeners('response')
   const seen = (await Promise.all(traffic)).join()

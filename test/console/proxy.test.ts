@@ -1,6 +1,8 @@
 import { request } from 'node:http'
 import { text } from 'node:stream/consumers'
 import { describe, expect, onTestFinished, test } from 'vitest'
+import { accessTo } from '../../infra/tools/cli/access.js'
+import { findTarget } from '../../infra/tools/cli/target.js'
 import { serveConsole, type Upstream } from '../../infra/tools/console/proxy.js'
 import { type HttpReply, type HttpRequest, serve } from '../../infra/tools/local/http.js'
 import { startLocal } from '../../infra/tools/local/index.js'
@@ -18,13 +20,16 @@ async function listener(reply: HttpReply = { body: '{}' }) {
   return { ...server, requests }
 }
 
-/** Gives a function that sends a path as it is written, which `fetch` wouldn't. */
-async function proxyFor(apiUrl: string, token: Upstream['token'] = async () => 'secret') {
-  const { url, close } = await serveConsole({ apiUrl, token }, 0)
+const secretIn = (link: string) => new URL(link).hash.replace('#secret=', '')
+
+/** Gives a function that sends a path as it is written, which `fetch` wouldn't, from a browser that has signed in. */
+async function proxyFor(apiUrl: string, access: Omit<Upstream, 'apiUrl'> = { token: 'secret' }) {
+  const { url, link, close } = await serveConsole({ apiUrl, ...access }, 0)
   onTestFinished(close)
   return (path: string, options: { method?: string; headers?: Record<string, string> } = {}) =>
     new Promise<{ status?: number; headers: object; body: string }>((resolve, reject) => {
-      request(url, { path, agent: false, ...options }, async (reply) =>
+      const headers = { authorization: `Bearer ${secretIn(link)}`, ...options.headers }
+      request(url, { path, agent: false, ...options, headers }, async (reply) =>
         resolve({ status: reply.statusCode, headers: reply.headers, body: await text(reply) }),
       )
         .on('error', reject)
@@ -34,10 +39,9 @@ async function proxyFor(apiUrl: string, token: Upstream['token'] = async () => '
 
 test('it signs for a stack that takes IAM callers, and passes no path that could leave its scope', async () => {
   const stack = await listener()
-  const { url, close } = await serveConsole({ apiUrl: stack.url, auth: iam({ scopes: ['earmark/read'] }) }, 0)
-  onTestFinished(close)
-  expect((await fetch(`${url}/v1/orders?customer=a%7Cb`)).status).toBe(200)
-  expect((await fetch(`${url}/v1/..%2F..%2Fadmin/v1/ledgers`)).status).toBe(404)
+  const send = await proxyFor(stack.url, { auth: iam({ scopes: ['earmark/read'] }) })
+  expect((await send('/v1/orders?customer=a%7Cb')).status).toBe(200)
+  expect((await send('/v1/..%2F..%2Fadmin/v1/ledgers')).status).toBe(404)
   expect(stack.requests).toMatchObject([
     {
       path: '/iam/read/v1/orders',
@@ -53,7 +57,7 @@ test('it reads a runtime with the token, and passes no write and no local route'
   const wallet = stack.client.wallet('usd', 'a|b+c')
   await wallet.credit({ amount: 500n })
   await wallet.hold('h', { amount: 200n })
-  const send = await proxyFor(stack.url, () => stack.token('operator', ['earmark/admin']))
+  const send = await proxyFor(stack.url, { token: () => stack.token('operator', ['earmark/admin']) })
   const path = '/v1/ledgers/usd/wallets/a%7Cb%2Bc'
 
   expect(JSON.parse((await send(`${path}/entries?after=1`)).body).data).toMatchObject([{ seq: 2, amount: '200' }])
@@ -66,7 +70,41 @@ test('it reads a runtime with the token, and passes no write and no local route'
   expect(await wallet.get()).toMatchObject({ held: 200n, version: 2 })
 })
 
+test("without this console's own secret, nothing about the stack is told, and nothing reaches it", async () => {
+  const stack = await listener()
+  const [own, other] = await Promise.all([0, 0].map((port) => serveConsole({ apiUrl: stack.url, token: 't' }, port)))
+  onTestFinished(own.close)
+  onTestFinished(other.close)
+  const secret = secretIn(own.link)
+  const read = (path: string, token?: string) =>
+    fetch(own.url + path, { headers: token === undefined ? {} : { authorization: `Bearer ${token}` } })
+
+  for (const path of ['/v1/ledgers', '/console/assets/settings.json']) {
+    for (const token of [undefined, '', secret.slice(0, -1), `${secret}x`, secretIn(other.link)]) {
+      const reply = await read(path, token)
+      expect([reply.status, await reply.text()]).toEqual([403, expect.stringContaining('Open the link')])
+    }
+  }
+  expect(stack.requests).toEqual([])
+  expect((await read('/v1/ledgers', secret)).status).toBe(200)
+  expect(JSON.stringify(stack.requests)).not.toContain(secret)
+})
+
 describe('the token', () => {
+  test('is replaced when a runtime in memory has restarted, unless it is your own', async () => {
+    const config = { ledgers: { usd: { unit: 'USD', exponent: 2 } } }
+    const first = await startLocal(config)
+    const target = findTarget({ url: first.url })
+    const issued = await proxyFor(first.url, await accessTo(target, {}))
+    const own = await proxyFor(first.url, await accessTo(target, { token: await first.token('me', ['earmark/read']) }))
+    const statuses = () => Promise.all([issued, own].map(async (send) => (await send('/v1/ledgers')).status))
+    expect(await statuses()).toEqual([200, 200])
+
+    await first.stop()
+    onTestFinished((await startLocal({ ...config, port: Number(new URL(first.url).port) })).stop)
+    expect(await statuses()).toEqual([200, 401])
+  })
+
   test("goes to nothing but the stack's /v1, whatever the path", async () => {
     const [stack, other] = await Promise.all([listener(), listener()])
     const send = await proxyFor(`${stack.url}/stage`)
@@ -108,14 +146,14 @@ describe('the token', () => {
   )
 
   test("isn't quoted when it is malformed", async () => {
-    const send = await proxyFor((await listener()).url, async () => 'secret\nsecret')
+    const send = await proxyFor((await listener()).url, { token: 'secret\nsecret' })
     expect(await send('/v1/ledgers')).toMatchObject({ status: 502, body: expect.not.stringContaining('secret') })
   })
 })
 
 test('no header passes either way, and a reply is never a page', async () => {
   const stack = await listener({ headers: { 'content-type': 'text/html', 'set-cookie': 'a=b' }, body: '<script>' })
-  const reply = await (await proxyFor(stack.url))('/v1/ledgers', { headers: { cookie: 'c=d', authorization: 'mine' } })
+  const reply = await (await proxyFor(stack.url))('/v1/ledgers', { headers: { cookie: 'c=d' } })
   expect(stack.requests[0]?.headers.authorization).toBe('Bearer secret')
   expect(stack.requests[0]?.headers).not.toHaveProperty('cookie')
   expect(reply.headers).toMatchObject({ 'content-type': 'application/json', 'x-content-type-options': 'nosniff' })
@@ -124,7 +162,7 @@ test('no header passes either way, and a reply is never a page', async () => {
 
 test('a stack that is down, or a token that is refused, is named', async () => {
   const stack = await listener()
-  const refused = await proxyFor(stack.url, () => Promise.reject(new Error('Sign in again.')))
+  const refused = await proxyFor(stack.url, { token: () => Promise.reject(new Error('Sign in again.')) })
   expect(await refused('/v1/ledgers')).toMatchObject({ status: 502, body: '{"message":"Sign in again."}' })
   await stack.close()
   expect((await (await proxyFor(stack.url))('/v1/ledgers')).body).toContain("can't be reached (ECONNREFUSED)")

@@ -23,8 +23,14 @@ async function operatorAccess(
 }
 
 /** A client's options for calling the target with these scopes. */
-export const accessTo = async (
+export async function accessTo(
   target: Target,
   flags: Pick<TargetFlags, 'token'>,
   scopes: readonly string[] = ['earmark/read'],
-): Promise<Access> => (await operatorAccess(target, flags, scopes)) ?? { token: renewedToken(target, flags, scopes) }
+): Promise<Access & { forgetToken?: () => void }> {
+  const signed = await operatorAccess(target, flags, scopes)
+  if (signed) return signed
+  const token = renewedToken(target, flags, scopes)
+  // A runtime in memory has a new signing key after a restart. A stack's tokens last until they expire.
+  return target.isLocal && !flags.token ? { token, forgetToken: token.forget } : { token }
+}

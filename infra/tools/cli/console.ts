@@ -16,8 +16,9 @@ async function open({ port, ...flags }: TargetFlags & { port: number }): Promise
     .page()
 
   const server = await serveConsole(target, port)
-  console.log(`The console is at ${server.url}/console
-It reads ${target.apiUrl} and can't write to it. Stop it with Ctrl-C.`)
+  console.log(`The console is at ${server.link}
+It reads ${target.apiUrl} and can't write to it. Stop it with Ctrl-C.
+Keep the link to yourself: anyone on this machine who has it can read too.`)
 }
 
 export const consoleCommand = withTarget(new Command('console'))

@@ -1,10 +1,13 @@
 import { type Access, authorize } from '../../../shared/client/auth.js'
 import { gatewayError, type HttpReply, type Responder, type Server, serve } from '../local/http.js'
 import { consolePages, SAFETY_HEADERS } from './serve.js'
+import { linkWith, newSecret, requireSecret } from './sign-in.js'
 
 export interface Upstream extends Access {
   /** Without `/v1` or a trailing slash. */
   readonly apiUrl: string
+  /** Makes `token` get a new one. Absent where that would not cure a 401. */
+  readonly forgetToken?: () => void
 }
 
 /** Longer than the gateway's own limit. */
@@ -29,6 +32,13 @@ async function forward(target: string, upstream: Upstream): Promise<HttpReply> {
   return { statusCode: response.status, headers: { 'content-type': 'application/json' }, body }
 }
 
+async function forwardRenewing(target: string, upstream: Upstream): Promise<HttpReply> {
+  const reply = await forward(target, upstream)
+  if (reply.statusCode !== 401 || !upstream.forgetToken) return reply
+  upstream.forgetToken()
+  return forward(target, upstream)
+}
+
 /** Passes GET /v1/... to a stack with the operator's token or signature, which the browser never has. No other header passes. */
 function readOnlyProxy(upstream: Upstream): Responder {
   const root = new URL(`${upstream.apiUrl}/v1/`).href
@@ -47,17 +57,20 @@ function readOnlyProxy(upstream: Upstream): Responder {
     // The gateway may decode a path and then resolve it, and an operator's role may well have more than `read`.
     if (/%(25|2f|5c|2e|0)/i.test(url.pathname)) return gatewayError(404, 'Not Found')
 
-    const reply = await forward(`/v1/${url.href.slice(root.length)}`, upstream).catch((error) =>
+    const reply = await forwardRenewing(`/v1/${url.href.slice(root.length)}`, upstream).catch((error) =>
       gatewayError(502, error.message),
     )
     return { ...reply, headers: { ...reply.headers, ...SAFETY_HEADERS } }
   }
 }
 
-/** The read-only console on 127.0.0.1, in front of a stack. */
-export const serveConsole = (upstream: Upstream, port: number): Promise<Server> =>
-  serve({
+/** The read-only console on 127.0.0.1, in front of a stack, for browsers that have followed `link`. */
+export async function serveConsole(upstream: Upstream, port: number): Promise<Server & { link: string }> {
+  const secret = newSecret()
+  const server = await serve({
     port,
-    responders: [readOnlyProxy(upstream), consolePages({ stack: upstream.apiUrl })],
+    responders: [requireSecret(secret), readOnlyProxy(upstream), consolePages({ stack: upstream.apiUrl })],
     report: (error) => console.error(error),
   })
+  return { ...server, link: linkWith(secret, server.url) }
+}
