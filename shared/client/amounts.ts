@@ -31,7 +31,11 @@ export function parseAmount(text: string, scale: Scale): bigint {
     throw fault(`is not an amount. Write one such as ${formatAmount(30n * 10n ** BigInt(places), places)}`)
   }
   if (mark === ',' && !grouping && fraction.length === 3 && /^[1-9]\d{0,2}$/.test(whole)) {
-    throw fault('could have a decimal comma or a thousands comma. Write it without the comma, or with a point')
+    const thousands = sign + whole + fraction
+    // Where nothing has decimals, nobody types a decimal comma.
+    if (places === 0) return parseAmount(thousands, places)
+    const decimals = places >= 3 ? `, and for decimals ${sign}${whole}.${fraction}` : ''
+    throw fault(`could have a decimal comma or a thousands comma. For thousands, write ${thousands}${decimals}`)
   }
   if (fraction.length > places) {
     throw fault(places === 0 ? 'must be a whole number' : `has more than ${places} decimal places`)

@@ -16,9 +16,8 @@ export async function startShop(port?: number): Promise<LocalEarmark> {
 }
 
 /** Stops a runtime, and starts an empty one with another signing key in its place. */
-export function restart(local: LocalEarmark): Promise<LocalEarmark> {
-  // It frees the port at once, but doesn't end until the browser drops its spare connections.
-  void local.stop()
+export async function restart(local: LocalEarmark): Promise<LocalEarmark> {
+  await local.stop()
   return startShop(Number(new URL(local.url).port))
 }
 

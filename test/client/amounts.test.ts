@@ -34,6 +34,7 @@ test.each([
   ['1\u202f234,56', 2, 123456n],
   ["1'234.56", 2, 123456n],
   ['1 234', 0, 1234n],
+  ['-30,000', 0, -30000n],
   ['1,234,567', 2, 123456700n],
   ['1.234.567', 0, 1234567n],
 ])('%j with %i places is read as %s', (text, places, amount) => {
@@ -41,8 +42,8 @@ test.each([
 })
 
 test.each([
-  ['1,234', 2, 'decimal comma or a thousands comma'],
-  ['1,234', 3, 'decimal comma or a thousands comma'],
+  ['1,234', 2, 'decimal comma or a thousands comma. For thousands, write 1234.'],
+  ['1,234', 3, 'For thousands, write 1234, and for decimals 1.234.'],
   ['1.000', 2, 'more than 2 decimal places'],
   ['0.001', 2, 'more than 2 decimal places'],
   ['1.5', 0, 'whole number'],

@@ -3,11 +3,11 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { readAmount } from '../../infra/tools/console/app/forms/typed.js'
 import { show } from '../../infra/tools/console/app/units.js'
 import { sampleSeqs } from '../../infra/tools/console/app/wallet/sample.js'
 import { consolePages } from '../../infra/tools/console/serve.js'
 import { hashSource } from '../../infra/tools/console/source-hash.js'
+import { parseAmount } from '../../shared/client/index.js'
 
 const pages = consolePages()
 const get = (path: string) => pages({ method: 'GET', path, query: '', headers: {}, body: Buffer.alloc(0) })
@@ -63,7 +63,7 @@ test.each([0, 1, 2, 3, 6])('with %i places, every amount can be typed as the pag
   const unit = { unit: 'USD', exponent }
   for (let digits = 1; digits <= 30; digits++) {
     for (const amount of [3n * 10n ** BigInt(digits - 1), 10n ** BigInt(digits) - 1n]) {
-      expect(readAmount(show(amount, unit), unit)).toBe(amount)
+      expect(parseAmount(show(amount, unit), unit)).toBe(amount)
     }
   }
 })

@@ -29,8 +29,8 @@ export const earmark = async (...args: string[]): Promise<string> =>
 
 export const earmarkJson = async (...args: string[]) => JSON.parse(await earmark(...args, '--json'))
 
-/** Gives the console's origin. It is stopped when the test ends. */
-export function startConsole(flags: string[]): Promise<string> {
+/** Gives a `fetch` for the console's paths, with the secret of its link. It is stopped when the test ends. */
+export function startConsole(flags: string[]): Promise<(path: string, method?: string) => Promise<Response>> {
   const child = spawn(process.execPath, [...MAIN, 'console', '--port', '0', ...flags], {
     stdio: ['ignore', 'pipe', 'inherit'],
   })
@@ -38,8 +38,9 @@ export function startConsole(flags: string[]): Promise<string> {
   return new Promise((resolve, reject) => {
     child.once('exit', (code) => reject(new Error(`The console ended with code ${code}`)))
     child.stdout.on('data', (chunk) => {
-      const origin = /is at (\S+)\/console/.exec(`${chunk}`)?.[1]
-      if (origin) resolve(origin)
+      const [, origin, secret] = /is at (\S+)\/console#secret=(\S+)/.exec(`${chunk}`) ?? []
+      const headers = { authorization: `Bearer ${secret}` }
+      if (origin) resolve((path, method) => fetch(origin + path, { method, headers }))
     })
   })
 }

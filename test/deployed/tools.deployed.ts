@@ -48,23 +48,23 @@ describe('the command line', () => {
 })
 
 describe('the console', () => {
-  const walletAt = (origin: string) => `${origin}/v1/ledgers/usd/wallets/${ada.id}`
-  const read = async (origin: string) => (await fetch(walletAt(origin))).json()
+  const walletPath = () => `/v1/ledgers/usd/wallets/${ada.id}`
+  const read = async (send) => (await send(walletPath())).json()
 
   test.each(ACCESS)('reads with %s, and refuses to write', async (_, flags) => {
-    const origin = await startConsole(flags)
-    expect((await fetch(`${origin}/console`)).headers.get('content-type')).toContain('text/html')
-    expect((await fetch(`${walletAt(origin)}/holds/room/release`, { method: 'POST' })).status).toBe(405)
-    expect(await read(origin)).toMatchObject({ available: '2000' })
+    const send = await startConsole(flags)
+    expect((await send('/console')).headers.get('content-type')).toContain('text/html')
+    expect((await send(`${walletPath()}/holds/room/release`, 'POST')).status).toBe(405)
+    expect(await read(send)).toMatchObject({ available: '2000' })
   })
 
   test('still reads once its first token has expired', async () => {
-    const origin = await startConsole(byOutputsWith({ FundsClientId: fixtures.briefClientId }))
+    const send = await startConsole(byOutputsWith({ FundsClientId: fixtures.briefClientId }))
     // Issued after the console's, so it expires no sooner.
     const { token, expiresAt } = await issue('read', fixtures.briefClientId)
     expect(await sendRaw('GET', '/v1/ledgers', { token })).toEqual({ status: 200 })
     await sleep(expiresAt - Date.now())
     await expect.poll(() => sendRaw('GET', '/v1/ledgers', { token })).toEqual({ status: 401 })
-    expect(await read(origin)).toMatchObject({ available: '2000' })
+    expect(await read(send)).toMatchObject({ available: '2000' })
   })
 })

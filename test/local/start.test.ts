@@ -1,4 +1,6 @@
+import { once } from 'node:events'
 import { existsSync, writeFileSync } from 'node:fs'
+import { connect } from 'node:net'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { Engine } from '../../infra/tools/local/engine.js'
@@ -123,4 +125,14 @@ test('the demo tells its story', async () => {
       ' A day later: cancelled (overdue), funds released 30.00 0.00 30.00',
     ]),
   )
+})
+
+test("it stops although a browser's spare connection has never sent a request", async () => {
+  const local = await started()
+  const spare = connect(Number(new URL(local.url).port), '127.0.0.1')
+  await once(spare, 'connect')
+  // Connections are accepted in order, so the server has the spare one by now.
+  await ask(`${local.url}/_local/clock`)
+  await Promise.all([local.stop(), once(spare, 'close')])
+  expect(spare.destroyed).toBe(true)
 })

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { createServer, type IncomingHttpHeaders, type IncomingMessage } from 'node:http'
-import type { AddressInfo } from 'node:net'
+import type { AddressInfo, Socket } from 'node:net'
 import { httpReply } from '../../../functions/api/handler.js'
 import { problem, Refused, type Reply } from '../../../functions/api/reply.js'
 import { tooLarge } from '../../../functions/api/request.js'
@@ -100,6 +100,8 @@ export async function serve({ port, responders, allowsOrigin, report }: ServerOp
   })
   // Longer than clients keep an idle connection, so that it is they who close it.
   server.keepAliveTimeout = 65_000
+  const sockets = new Set<Socket>()
+  server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))))
 
   await new Promise<void>((resolve, reject) => server.once('error', reject).listen(port, '127.0.0.1', resolve)).catch(
     (error) => {
@@ -116,6 +118,8 @@ export async function serve({ port, responders, allowsOrigin, report }: ServerOp
       new Promise((resolve) => {
         // A request under way is answered first; its connection is closed when it next falls idle.
         const closing = setInterval(() => server.closeIdleConnections(), 20)
+        // Browsers open spare connections, which Node doesn't count as idle until they have had a request.
+        for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy()
         server.close(() => resolve(clearInterval(closing)))
       }),
   }

@@ -5,17 +5,6 @@ import { id } from '../../../../../shared/contract/values.js'
 import { isRefusal } from '../../../../../shared/wallets/refusal.js'
 import type { Unit } from '../units.js'
 
-const ONE_COMMA = /^[1-9]\d{0,2},\d{3}$/
-
-/** `parseAmount` advises a point in place of a lone comma, which a ledger with under three decimals would refuse. */
-export function readAmount(text: string, unit: Unit): bigint {
-  if (!ONE_COMMA.test(text) || unit.exponent >= 3) return parseAmount(text, unit)
-  const whole = text.replace(',', '')
-  // It can't be a decimal comma, and the pages write it so.
-  if (unit.exponent === 0) return BigInt(whole)
-  throw new RangeError(`"${text}" could have a decimal comma or a thousands comma. For thousands, write ${whole}.`)
-}
-
 /** What was typed into a form. Each reader gives a value or throws a reason for the person who typed it. */
 export class Typed {
   readonly #data: FormData
@@ -35,7 +24,7 @@ export class Typed {
   }
 
   amount(unit: Unit, { name = 'amount', mayBeZero = false } = {}): bigint {
-    const amount = readAmount(this.text(name) ?? '', unit)
+    const amount = parseAmount(this.text(name) ?? '', unit)
     if (amount < (mayBeZero ? 0n : 1n)) {
       throw new RangeError(`The ${name} must be ${mayBeZero ? 'zero or more' : 'more than zero'}.`)
     }
