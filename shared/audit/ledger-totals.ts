@@ -1,6 +1,6 @@
 import type { Entry } from '../wallets/entry.js'
 import { withDeadlineIn } from '../wallets/expiring/funds.js'
-import { accountOf, type Booked, bookedAfter, type Leg, signed } from '../wallets/legs.js'
+import { accountOf, type Booked, bookedAfter, type Leg, signed, UNBOOKED } from '../wallets/legs.js'
 import { SumByDayEnd } from './day-end.js'
 
 /** Stands for all of a ledger's wallets together. No declared account can have this name. */
@@ -33,8 +33,7 @@ function addWallet(sides: WalletSides, { balance }: Booked): void {
   side.total += balance
 }
 
-const NOTHING: Booked = { balance: 0n, owed: 0n }
-const blankWallet = () => ({ opening: NOTHING, closing: NOTHING, withDeadline: 0n })
+const blankWallet = () => ({ opening: UNBOOKED, closing: UNBOOKED, withDeadline: 0n })
 
 /** One ledger's sums. It is given one wallet's entries at a time, in order, and keeps nothing of earlier wallets. */
 export class LedgerTotals {
@@ -83,7 +82,7 @@ export class LedgerTotals {
     this.#wallet = blankWallet()
     addWallet(this.openingWallets, opening)
     addWallet(this.closingWallets, closing)
-    return closing === NOTHING ? undefined : closing
+    return closing === UNBOOKED ? undefined : closing
   }
 
   #addLeg(account: string, leg: Leg, isEarlier: boolean): void {

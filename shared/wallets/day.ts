@@ -31,3 +31,9 @@ export function isTimeZone(name: string): boolean {
 /** A zone can have several names, such as `Asia/Calcutta` and `Asia/Kolkata`. */
 export const isSameZone = (a: string, b: string): boolean =>
   a === b || formatIn(a).resolvedOptions().timeZone === formatIn(b).resolvedOptions().timeZone
+
+/** Booking days, both ends included. */
+export interface Days {
+  readonly from: string
+  readonly through: string
+}

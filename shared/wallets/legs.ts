@@ -41,6 +41,8 @@ export const net = (legs: readonly Leg[] = [], account?: string): bigint =>
 /** A wallet's share of the books. */
 export type Booked = Pick<Wallet, 'balance' | 'owed'>
 
+export const UNBOOKED: Booked = { balance: 0n, owed: 0n }
+
 export const bookedAfter = (
   { balance, owed }: Booked,
   { wallet, legs }: { wallet: Pick<WalletId, 'id'>; legs?: readonly Leg[] },

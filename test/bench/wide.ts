@@ -134,7 +134,10 @@ async function timeVerbs({ url, clock }) {
     const child = spawn(process.execPath, words, { stdio: ['ignore', 'ignore', 'pipe', 'pipe'] })
     const [[code], said, peak] = await Promise.all([once(child, 'exit'), text(child.stderr), text(child.stdio[3])])
     assert.equal(code, 0, said)
-    results[verb.includes('--wallet') ? 'export --wallet' : verb[0]] = { ms: performance.now() - start, mb: Number(peak) }
+    results[verb.includes('--wallet') ? 'export --wallet' : verb[0]] = {
+      ms: performance.now() - start,
+      mb: Number(peak),
+    }
   }
   return results
 }

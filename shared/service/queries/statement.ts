@@ -6,8 +6,9 @@ import { entriesAt, inBulk, lastPassing, type Stretch } from '../../store/read/h
 import { readLedger } from '../../store/read/ledgers.js'
 import { readWallet } from '../../store/read/listings.js'
 import type { Repository } from '../../store/repository.js'
+import type { Days } from '../../wallets/day.js'
 import type { Entry } from '../../wallets/entry.js'
-import { type Booked, bookedAfter } from '../../wallets/legs.js'
+import { type Booked, bookedAfter, UNBOOKED } from '../../wallets/legs.js'
 import { invalid, isRefusal, type Refusal } from '../../wallets/refusal.js'
 import type { WalletId } from '../../wallets/wallet.js'
 import { entries } from './entries.js'
@@ -15,11 +16,6 @@ import type { PageWanted, Row } from './page.js'
 
 // A history ends with runs in which booking days never go back. Each entry has the sum of all before it, so a run's
 // share of a total takes only a search. What comes before the runs is in no known order, and has to be read.
-
-export interface Days {
-  readonly from: string
-  readonly through: string
-}
 
 interface Totals {
   readonly opening: Booked
@@ -35,8 +31,6 @@ interface Asked extends Days {
   readonly id: WalletId
   readonly limit: number
 }
-
-const NOTHING: Booked = { balance: 0n, owed: 0n }
 
 const isIn = ({ from, through }: Days, { legs, bookedOn }: Entry) => legs && bookedOn >= from && bookedOn <= through
 
@@ -107,7 +101,7 @@ async function sumsThrough({ repository, id }: Asked, seqs: readonly number[]): 
     id,
     seqs.filter((seq) => seq > 0),
   )
-  return seqs.map((seq) => (seq > 0 ? (found.shift() as Entry).wallet : NOTHING))
+  return seqs.map((seq) => (seq > 0 ? (found.shift() as Entry).wallet : UNBOOKED))
 }
 
 /** Adds to the totals what each run has before the days asked for, and through them. */
@@ -148,7 +142,7 @@ async function readThrough(asked: Asked, unsorted: Stretch): Promise<(Totals & {
     )
   }
 
-  let [opening = NOTHING] = await sumsThrough(asked, [earlier])
+  let [opening = UNBOOKED] = await sumsThrough(asked, [earlier])
   let closing = opening
   const page: Entry[] = []
   for await (const chunk of inBulk(repository, id, { first: earlier + 1, last: unsorted.last })) {

@@ -4,8 +4,9 @@ import { EarmarkError } from '../../../../shared/client/errors.js'
 import type { Entry, Ledger } from '../../../../shared/client/types.js'
 import { LIMITS } from '../../../../shared/contract/limits.js'
 import { sortable } from '../../../../shared/store/format/keys.js'
+import type { Days } from '../../../../shared/wallets/day.js'
 import { dayOf } from '../../../../shared/wallets/day.js'
-import { type Booked, bookedAfter } from '../../../../shared/wallets/legs.js'
+import { type Booked, bookedAfter, UNBOOKED } from '../../../../shared/wallets/legs.js'
 import { checkDays } from '../days.js'
 import { refOf } from '../entry-ref.js'
 import { CliError, EXIT } from '../errors.js'
@@ -22,11 +23,6 @@ export interface StatementFlags extends TargetFlags {
   json?: boolean
 }
 
-interface Days {
-  readonly from: string
-  readonly through: string
-}
-
 /** By default, the month so far. */
 async function daysOf(flags: StatementFlags, wallet: WalletClient, { timeZone }: Ledger): Promise<Days> {
   const through = flags.through ?? dayOf(await timeAt(wallet), timeZone)
@@ -35,12 +31,10 @@ async function daysOf(flags: StatementFlags, wallet: WalletClient, { timeZone }:
   return { from, through }
 }
 
-const NOTHING: Booked = { balance: 0n, owed: 0n }
-
 /** It leaves out the entry's `wallet`, whose balance is of when the entry was made and not of its booking day. */
 function rowOf(entry: Entry) {
   const { bookedOn, seq, at, type, reference, counterparty, reason } = entry
-  const { balance, owed } = bookedAfter(NOTHING, entry)
+  const { balance, owed } = bookedAfter(UNBOOKED, entry)
   const [amount, change] = [`${entry.amount}`, { balance: `${balance}`, owed: `${owed}` }]
   return { bookedOn, seq, at, type, amount, reference, ref: refOf(entry), counterparty, reason, change }
 }
@@ -53,7 +47,7 @@ type Rows = Sorter<ReturnType<typeof rowOf>>
  */
 function gather(wallet: WalletClient, days: Days, rows: Rows) {
   return withProgress(async (update) => {
-    const found = { opening: NOTHING, closing: NOTHING, count: 0, hasDebt: false }
+    const found = { opening: UNBOOKED, closing: UNBOOKED, count: 0, hasDebt: false }
     for await (const { opening, closing, data } of wallet.statement({ ...days, limit: LIMITS.page }).pages()) {
       for (const entry of data) {
         const row = rowOf(entry)
