@@ -1,5 +1,5 @@
 import { passed } from '../../wallets/checks.js'
-import type { Notes } from '../../wallets/hold.js'
+import { type Notes, notesOf } from '../../wallets/hold.js'
 import { isRefusal, refuse } from '../../wallets/refusal.js'
 import type { Basket, Order } from '../order.js'
 import { following, type OrderDecision, type Step } from '../step.js'
@@ -21,7 +21,7 @@ export function place(existing: Order | undefined, command: PlaceOrder, terms: s
 
   const { actor, now } = step
   const { approve: atOnce, ...basket } = command
-  const { shipBy, approveBy = Math.min(now + HOUR, shipBy), reserve = [], reason, metadata } = basket
+  const { shipBy, approveBy = Math.min(now + HOUR, shipBy), reserve = [] } = basket
   const refusal = passed(shipBy, now) ?? passed(approveBy, now)
   if (refusal) return refusal
 
@@ -29,6 +29,6 @@ export function place(existing: Order | undefined, command: PlaceOrder, terms: s
   const order: Order = { ...basket, reserve, approveBy, status: 'pending', funds: 'none', ...stamps, terms }
   if (!atOnce) return { order }
 
-  const approved = approve(order, { ...step, reason, metadata })
+  const approved = approve(order, { ...step, ...notesOf(basket) })
   return isRefusal(approved) ? approved : { ...approved, order: following(order, approved.order) }
 }
