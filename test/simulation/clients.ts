@@ -1,3 +1,4 @@
+import { isList } from './checker/pages.js'
 import type { Workload } from './workload.js'
 import type { World } from './world.js'
 
@@ -59,6 +60,26 @@ export class Clients {
     await Promise.all(all)
   }
 
+  /** Ships orders just before the turn, to be settled after it, and closes periods on both sides of it. */
+  async aroundTurn(): Promise<void> {
+    const { workload } = this
+    const { scheduler, settings, weather } = this.world
+    const { chance } = weather
+    const until = (ms: number) => scheduler.sleep(Math.max(0, settings.turn + ms - scheduler.now))
+    const ship = async (actor: string) => {
+      await until(-chance.whole(3000, 6000))
+      const order = workload.orders.checkout(chance.pick(workload.wallets))
+      await this.#issue(order, actor)
+      await until(-chance.spread(10, 1000))
+      await this.#issue({ op: 'ship', id: order.id, reference: workload.reference() }, actor)
+    }
+    const close = async (side: number) => {
+      await until(side * chance.spread(10, 5000))
+      await this.#issue(workload.period(1), 'accountant')
+    }
+    await Promise.all([...Array.from({ length: 6 }, (_, at) => ship(`late${at}`)), close(-1), close(1)])
+  }
+
   async #act(actor: string): Promise<void> {
     const { workload, world } = this
     const { weather, delivery } = world
@@ -86,6 +107,7 @@ export class Clients {
     }
     const intent = make[action]?.() ?? workload.batch(action)
     await this.#issue(intent, actor)
+    if (intent.op === 'hold' && weather.chance.odds(0.15)) await this.#repeat(actor, intent, 0.7)
     if (intent.op.startsWith('ship') && weather.chance.odds(0.3))
       await this.#issue(workload.orders.refundOf(intent.id), actor)
     if (action !== 'order' || weather.chance.odds(0.6)) return
@@ -132,12 +154,12 @@ export class Clients {
     await Promise.all([this.#send(intent, actor), weather.chance.odds(0.15) && twin()])
   }
 
-  /** A request from long ago, or a part of one. */
-  async #repeat(actor: string): Promise<void> {
+  /** By default a request from long ago, or a part of one. With the odds `differs`, its reference is drawn anew. */
+  async #repeat(actor: string, intent = this.world.weather.chance.pick(this.#sent), differs = 0.2): Promise<void> {
     const { weather } = this.world
-    let intent = weather.chance.pick(this.#sent)
     if (!intent) return
     if (intent.commands && weather.chance.odds(0.5)) intent = weather.chance.pick(intent.commands)
+    if (!intent.commands && weather.chance.odds(differs)) intent = { ...intent, reference: this.workload.reference() }
     if (intent.key && weather.chance.odds(0.1)) {
       intent = { op: 'atomic', commands: [intent, this.workload.command(undefined, 'credit')] }
     }
@@ -162,8 +184,14 @@ export class Clients {
   }
 
   async #read(read): Promise<void> {
-    const { weather } = this.world
+    const { weather, scheduler } = this.world
     weather.count('reads')
+    if (isList(read)) {
+      // The pause lets others write between two pages.
+      const goesOn = ({ status }) =>
+        scheduler.sleep(weather.chance.spread(1, 200)).then(() => weather.chance.odds(status === 503 ? 0.5 : 0.9))
+      return void (await this.world.list(read, goesOn))
+    }
     const { body } = await this.world.read(read)
     if (read.read !== 'entries' || !body.next || body.data.length === 0 || weather.chance.odds(0.6)) return
     await this.#read({ ...read, query: { ...read.query, cursor: body.next }, seen: body.data.at(-1).seq })

@@ -32,7 +32,12 @@ export class OrderWorkload {
     const order = this.world.books.at().get(orderName(placed.id))
     const op = chance.weighted(NEXT_STEPS[order?.status ?? 'pending'] ?? NEXT_STEPS.ended)
     if (op === 'place') return chance.odds(0.5) ? placed : { ...placed, reason: workload.name('c') }
-    const step = { op, id: placed.id, reason: chance.odds(0.8) ? workload.name('c') : undefined }
+    const step = {
+      op,
+      id: placed.id,
+      reason: chance.odds(0.8) ? workload.name('c') : undefined,
+      reference: workload.reference(),
+    }
     if (op === 'extend') return { ...step, ...this.#deadlines() }
     if (op === 'ship' && chance.odds(0.3)) return { ...step, payees: this.#payees(placed, Number(placed.total)) }
     if (!['shipment', 'amendment', 'refund'].includes(op)) return step
@@ -46,7 +51,8 @@ export class OrderWorkload {
   refundOf(id: string) {
     const { workload } = this
     const { ledger, wallet } = this.world.weather.chance.pick(linesOf(this.#placed.find((order) => order.id === id)))
-    return { op: 'refund', ledger, wallet, ref: id, amount: '1', key: workload.name('k'), reason: workload.name('c') }
+    const notes = { reason: workload.name('c'), reference: workload.reference() }
+    return { op: 'refund', ledger, wallet, ref: id, amount: '1', key: workload.name('k'), ...notes }
   }
 
   #deadlines() {
@@ -101,6 +107,7 @@ export class OrderWorkload {
     const order = { op: 'place', id, customer: payer.wallet, ledger: payer.ledger, total, reserve, shipBy }
     this.#placed.push({
       ...order,
+      reference: workload.reference(),
       ...(chance.odds(0.3) && { approveBy }),
       ...((shared || chance.odds(0.5)) && { approve: true }),
     })

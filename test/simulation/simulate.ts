@@ -1,6 +1,8 @@
+import { calendarFor } from './calendar.js'
 import { Chance } from './chance.js'
 import { checkAudit, checkFinalAudit } from './checker/audit.js'
 import { checkTotals, leftToDo } from './checker/ending.js'
+import { checkLists } from './checker/lists.js'
 import { Clients } from './clients.js'
 import { type Counts, ratesFor } from './weather.js'
 import { Workload } from './workload.js'
@@ -17,13 +19,13 @@ function settingsFor(seed: number): Settings {
   const chance = new Chance(-seed - 1)
   return {
     seed,
-    // Some runs cross midnight, and some the time from which yesterday can be closed.
-    start: Date.UTC(2027, 2, 15) + chance.pick([-2, 13, 720]) * MINUTE,
+    ...calendarFor(chance),
     rates: ratesFor(chance),
     inlineRoom: chance.pick([0, 520, undefined]),
     mostSkew: chance.pick([20, 300, 3000]),
     mostLapsed: chance.pick([20, undefined]),
     honoursTokens: chance.odds(0.5),
+    dropsTrails: chance.odds(0.2),
   }
 }
 
@@ -66,6 +68,7 @@ async function converge(world: World): Promise<void> {
   await scheduler.sleep(1000)
   checkTotals(history)
   await checkFinalAudit(world)
+  await checkLists(world)
 
   for (const { ledger, id: wallet } of books.all('wallet')) {
     const replies = {
@@ -97,10 +100,11 @@ export async function simulate(seed: number, commands = COMMANDS_A_SEED): Promis
     .run(async () => {
       const workload = new Workload(world)
       const clients = new Clients(world, workload)
+      const turn = clients.aroundTurn().catch((error) => scheduler.fail(error))
       await clients.run(commands / 3)
       const isAudited = weather.chance.odds(0.25)
       if (isAudited) weather.count('audits under load')
-      await Promise.all([clients.run(commands), isAudited && scheduler.sleep(50).then(() => checkAudit(world))])
+      await Promise.all([turn, clients.run(commands), isAudited && scheduler.sleep(50).then(() => checkAudit(world))])
       weather.isCalm = true
       if (weather.chance.odds(0.5)) await besideStuckWallet(world, clients, workload)
       await converge(world)

@@ -14,6 +14,7 @@ const WORST = {
   'handler killed': 0.015,
   'transaction slow to show': 0.4,
   'index lag': 0.6,
+  'replica lag': 0.5,
   'clock skew': 1,
   'PutEvents entry refused': 0.2,
   'PutEvents reply lost': 0.1,

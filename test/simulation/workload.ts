@@ -1,13 +1,16 @@
 import type { Chance } from './chance.js'
-import { dayOf, holdName, iso, periodName, timeOf } from './model/books.js'
+import { ListWorkload } from './list-workload.js'
+import { holdName, iso, periodName } from './model/books.js'
 import { availableIn, party, restOf } from './model/entries.js'
+import { addDays } from './model/zones.js'
 import { OrderWorkload } from './order-workload.js'
 import { RECEIVED, type World } from './world.js'
 
-const DAY = 86_400_000
 const COMMANDS = { credit: 8, debit: 4, charge: 2, transfer: 6, update: 3 }
 const ON_HOLDS = { hold: 16, capture: 7, settle: 6, release: 6, adjust: 6, refund: 3 }
+const LISTS = { statement: 3, holdEntries: 3, entriesWith: 1, ordersWith: 0.5 }
 const READS = {
+  ...LISTS,
   wallet: 8,
   hold: 4,
   snapshot: 4,
@@ -29,6 +32,8 @@ export class Workload {
   /** The share of credits that expire. Some runs have none, since only then can a command leave holds unrecorded. */
   readonly #expiring: number
   readonly orders: OrderWorkload
+  readonly #lists: ListWorkload
+  readonly #references: string[] = []
   #serial = 0
   #lastCredit?: object
 
@@ -36,6 +41,7 @@ export class Workload {
     const chance = world.weather.chance
     this.#chance = chance
     this.orders = new OrderWorkload(world, this)
+    this.#lists = new ListWorkload(world, this)
     const some = (ledger: string, ids: string[]) =>
       ids.slice(0, chance.whole(2, ids.length)).map((wallet) => ({ ledger, wallet, refs: [], keys: [], paying: [] }))
     this.wallets = [...some('usd', ['ada', 'bo', 'cy', 'di', 'ed']), ...some('stock', ['nut', 'bolt', 'cog'])]
@@ -50,6 +56,18 @@ export class Workload {
 
   recent(list) {
     return list.at(-Math.min(list.length, Math.floor(this.#chance.spread(1, 12))))
+  }
+
+  /** For half of all writes. Most are shared, by wallets and by orders, so that a lookup has pages. */
+  reference(): string | undefined {
+    const chance = this.#chance
+    if (chance.odds(0.5)) return undefined
+    if (this.#references.length === 0 || chance.odds(0.03)) this.#references.push(this.name('r'))
+    return this.usedReference()
+  }
+
+  usedReference(): string {
+    return this.recent(this.#references) ?? 'none'
   }
 
   deadline(longest = 150_000): string {
@@ -73,7 +91,7 @@ export class Workload {
     const { ledger, wallet, refs, keys } = home
     const books = this.world.books.at()
     const state = books.wallet(ledger, wallet)
-    const command = { op, ledger, wallet, reason: this.name('c') }
+    const command = { op, ledger, wallet, reason: this.name('c'), reference: this.reference() }
 
     if (op in ON_HOLDS) {
       const isNew = refs.length === 0 || chance.odds(op === 'hold' ? 0.92 : 0.03)
@@ -155,16 +173,19 @@ export class Workload {
     }))
   }
 
-  /** A day at the edge of the closed books, and never one that some clock has yet to reach. */
-  #day(ledger: string, most = 2): string {
-    const { scheduler, settings, books } = this.world
-    const closed = timeOf(books.at().get(periodName(ledger))?.closedThrough) ?? settings.start - 8 * DAY
-    return dayOf(Math.min(closed + this.#chance.whole(-1, most) * DAY, scheduler.now - settings.mostSkew - 1))
+  /** A day at the edge of the closed books or, with the odds `nearToday`, at the edge of today. */
+  #day(ledger: string, most = 2, nearToday = 0.5): string {
+    const chance = this.#chance
+    const { scheduler, books } = this.world
+    const today = books.dayIn(ledger, scheduler.now)
+    if (chance.odds(nearToday)) return addDays(today, chance.odds(0.06) ? 1 : chance.pick([-1, -1, 0]))
+    const closed = books.at().get(periodName(ledger))?.closedThrough ?? addDays(today, -8)
+    return [addDays(closed, chance.whole(-1, most)), today].sort()[0]
   }
 
-  period() {
+  period(nearToday = 0.3) {
     const { ledger } = this.#chance.pick(this.wallets)
-    return { op: 'period', ledger, closedThrough: this.#day(ledger, 1) }
+    return { op: 'period', ledger, closedThrough: this.#day(ledger, 1, nearToday), reference: this.reference() }
   }
 
   batch(op: 'batch' | 'atomic', among = this.wallets) {
@@ -218,7 +239,7 @@ export class Workload {
     delete detail.expiresAt
     if (detailType === 'credit') this.#lastCredit = detail
     if (detailType === 'capture') detail.payees ??= []
-    return { source: 'shop', detailType, detail }
+    return { source: detail.reference ? 'till' : 'shop', detailType, detail }
   }
 
   /** Claims that an order has shipped or ended, whether or not it has. */
@@ -233,8 +254,10 @@ export class Workload {
     const chance = this.#chance
     if (about.id) return { read: chance.pick(['order', 'changes']), id: about.id }
     const name = about.to && chance.odds(0.5) ? about.to : about.wallet
-    const { ledger, wallet, refs } = this.wallets.find((home) => home.wallet === name) ?? chance.pick(this.wallets)
+    const home = this.wallets.find((each) => each.wallet === name) ?? chance.pick(this.wallets)
+    const { ledger, wallet, refs } = home
     const read = chance.weighted(READS)
+    if (read in LISTS) return this.#lists.read(read, home, about)
     if (read === 'order' || read === 'changes') return { read, id: this.orders.recentId() }
     if (read === 'hold') return { read, ledger, wallet, ref: about.ref ?? this.recent(refs) ?? 'none' }
 

@@ -3,6 +3,8 @@ import { parseConfig } from '../../shared/contract/config.js'
 import { Chance } from './chance.js'
 import { checkCommit } from './checker/commits.js'
 import { type Call, History } from './checker/history.js'
+import { checkRefusedBatch, Ledgers } from './checker/ledgers.js'
+import { checkPage, isList, type Sofar } from './checker/pages.js'
 import { checkProgress, checkReadProgress } from './checker/progress.js'
 import { Queues } from './checker/queues.js'
 import { checkRead } from './checker/reads.js'
@@ -27,57 +29,74 @@ export const RECEIVED = {
   credit: ['key', 'amount'],
 }
 
-function receiverOf(source: string, op: string) {
-  const paths = ['ledger', 'wallet', 'reason', ...RECEIVED[op]].map((field) => [field, `$.detail.${field}`])
+function receiverOf(source: string, op: string, ...more: string[]) {
+  const paths = ['ledger', 'wallet', 'reason', ...RECEIVED[op], ...more].map((field) => [field, `$.detail.${field}`])
   const name = source === 'shop' ? op : `${source}-${op}`
   return { name, pattern: { source: [source], 'detail-type': [op] }, command: { op, ...Object.fromEntries(paths) } }
 }
 
-const CONFIG = parseConfig({
-  ledgers: {
-    usd: { unit: 'USD', exponent: 2, accounts: ['fees'], attributes: { tier: { blank: 'none' } } },
-    stock: { unit: 'item', exponent: 0, accounts: ['fees'], attributes: { tier: {} } },
-  },
-  receivers: [...Object.keys(RECEIVED).map((op) => receiverOf('shop', op)), receiverOf('bank', 'credit')],
-})
+/** An event must have all that its receiver takes, so those with a reference have a sender of their own. */
+const RECEIVERS = [
+  ...Object.keys(RECEIVED).flatMap((op) => [receiverOf('shop', op), receiverOf('till', op, 'reference')]),
+  receiverOf('bank', 'credit'),
+]
+
+const configFor = ({ usd, stock }: Settings['zones'] = {}) =>
+  parseConfig({
+    ledgers: {
+      usd: { unit: 'USD', exponent: 2, timeZone: usd, accounts: ['fees'], attributes: { tier: { blank: 'none' } } },
+      stock: { unit: 'item', exponent: 0, timeZone: stock, accounts: ['fees'], attributes: { tier: {} } },
+    },
+    receivers: RECEIVERS,
+  })
 
 export interface Settings {
   seed?: number
   start?: number
+  /** By ledger. One that is left out names no zone. */
+  zones?: Record<string, string>
+  /** A time soon after the start, at which clients ship orders and close periods. */
+  turn?: number
   rates?: Partial<Record<Fault, number>>
   inlineRoom?: number
   mostLapsed?: number
   /** How far an instance's clock may be off, in milliseconds. */
   mostSkew?: number
   honoursTokens?: boolean
+  /** Makes every hold an old one, whose entries must be searched for. */
+  dropsTrails?: boolean
   /** For tests that damage the table. */
   expectsErrors?: boolean
 }
 
 /** The real handlers in a simulated cloud, with the checker watching every commit and every reply. */
 export class World {
-  config = CONFIG
+  config: ReturnType<typeof configFor>
   /** Set while the only fault is one stuck wallet, so that all other work must be answered. */
   mustProgress = false
-  readonly books = new Books({ usd: { tier: 'none' }, stock: {} })
   /** What the handlers logged as errors, where those are expected. */
   readonly errors: Error[] = []
   readonly functions = new Functions(this)
+  readonly books: Books
   readonly scheduler: Scheduler
   readonly weather: Weather
   readonly history: History
   readonly queues: Queues
+  readonly ledgers: Ledgers
   readonly database: Database
   readonly network: Network
   readonly delivery: Delivery
 
   constructor(readonly settings: Settings = {}) {
-    const { seed = 0, start = Date.UTC(2027, 2, 15, 12), rates = {}, honoursTokens = false } = settings
+    const { seed = 0, start = Date.UTC(2027, 2, 15, 12), rates = {}, zones } = settings
+    this.config = configFor(zones)
+    this.books = new Books({ usd: { tier: 'none' }, stock: {} }, { usd: 'UTC', stock: 'UTC', ...zones })
     this.scheduler = new Scheduler(start)
     this.weather = new Weather(new Chance(seed), rates)
     this.history = new History(this.scheduler, this.weather, this.books, settings.mostLapsed ?? 1000)
     this.queues = new Queues(this.history)
-    this.database = new Database(this.scheduler, this.weather, honoursTokens)
+    this.ledgers = new Ledgers(this.history)
+    this.database = new Database(this.scheduler, this.weather, settings)
     this.network = new Network(this.scheduler, this.weather, this.database)
     this.delivery = new Delivery(this)
     this.database.onVisible = (item) => this.delivery.stream(item)
@@ -85,6 +104,7 @@ export class World {
 
   committed(call: Call, commit: Commit): void {
     this.weather.count('commits')
+    this.ledgers.check(call, commit)
     checkCommit(this.history, call, commit, this.queues.jobsOf(call, commit))
   }
 
@@ -93,17 +113,34 @@ export class World {
     const isBatch = intent.op === 'batch'
     const jobs = (isBatch ? intent.commands : [intent]).map((each) => ({ intent: each, actor }))
     const { call, reply } = await this.#ask(writeRequest(intent), actor, jobs)
+    if (isBatch && reply.status === 400) {
+      checkRefusedBatch(this.history, call, intent, reply)
+      return reply
+    }
     const replies = isBatch ? (reply.body.results ?? jobs.map(() => reply)) : [reply]
     checkReplies(this.history, call, replies)
     if (this.mustProgress) checkProgress(this.history, call, replies, this.network.stuck)
     return reply
   }
 
-  async read(read): Promise<Reply> {
+  /** A later page of a list is checked against the `sofar` of the page before. */
+  async read(read, earlier?: Sofar): Promise<Reply & { sofar?: Sofar }> {
     const { call, reply } = await this.#ask(readRequest(read), 'reader', [], read)
-    checkRead(this.history, call, read, reply)
+    const sofar = isList(read) ? checkPage(this.history, call, read, reply, earlier) : undefined
+    if (!sofar) checkRead(this.history, call, read, reply)
     if (this.mustProgress) checkReadProgress(this.history, call, read, reply, this.network.stuck)
-    return reply
+    return { ...reply, sofar }
+  }
+
+  /** Follows a list for as long as `goesOn` says, and gives its rows if it reached the end. */
+  async list(read, goesOn = async (_last: Reply) => true): Promise<object[] | undefined> {
+    let page = await this.read(read)
+    for (let cursor = {}; page.status === 503 || page.body.next; ) {
+      if (!(await goesOn(page))) return undefined
+      if (page.body.next) cursor = { cursor: page.body.next }
+      page = await this.read({ ...read, query: { ...read.query, ...cursor } }, page.sofar)
+    }
+    return page.sofar.rows
   }
 
   async sweep() {

@@ -148,9 +148,7 @@ class Reads {
   }
 
   orders({ query }, { data }) {
-    const isWanted = ({ customer, status, funds }) =>
-      query.open ? status === 'pending' || funds === 'held' : customer === query.customer
-    return data.every((order) => isWanted(order) && this.order(order, order))
+    return data.every((order) => isTrueOrder(this.history, this.call, query, order))
   }
 
   wallets({ ledger }, { data }) {
@@ -160,6 +158,13 @@ class Reads {
   period({ ledger }, body) {
     return this.states(periodName(ledger)).some((period) => same(period ?? { ledger, closedThrough: null }, body))
   }
+}
+
+/** Whether a row of a list of orders is one that was asked for, as it was at some moment of the call. */
+export function isTrueOrder(history: History, call: Call, query, order): boolean {
+  const isOpen = order.status === 'pending' || order.funds === 'held'
+  const matches = ['customer', 'reference'].every((field) => !query[field] || query[field] === order[field])
+  return matches && (isOpen || !query.open) && new Reads(history, call).order(order, order)
 }
 
 export function checkRead(history: History, call: Call, read, { status, body }): void {

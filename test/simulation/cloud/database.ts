@@ -3,6 +3,7 @@ import type { Item } from '../../../shared/store/format/keys.js'
 import { TABLE_KEYS } from '../../../shared/store/format/schema.js'
 import type { Scheduler } from '../scheduler.js'
 import type { Weather } from '../weather.js'
+import type { Settings } from '../world.js'
 import { createIndexes, nameOf, Rows } from './tables.js'
 
 /** A failure in the SDK's shape. */
@@ -23,6 +24,8 @@ export const CONFLICT = { Code: 'TransactionConflict' }
 
 export interface Commit {
   readonly puts: { item: Item; isNew: boolean; visibleAt: number }[]
+  /** The keys of the items that it depends on and leaves alone. */
+  readonly checks?: Item[]
   /** When the last of its items shows. */
   readonly visibleAt: number
 }
@@ -39,12 +42,17 @@ function holds({ ConditionExpression, ExpressionAttributeValues }, item: Item | 
   throw new Error(`The simulated table doesn't know the condition ${ConditionExpression}`)
 }
 
+/** As a release from before there were trails would have written it. */
+const withoutTrails = (item: Item): Item => ({ ...item, data: item.data?.replace(/,"trail":\[[\d,]*\]/g, '') })
+
 /**
  * DynamoDB's storage. A transaction locks all its items at once, which fixes its place in history. Each item then
  * shows and is unlocked by itself, and until then plain reads see its old value.
  */
 export class Database {
   readonly table = new Rows(TABLE_KEYS)
+  /** What a query without `ConsistentRead` is served from. */
+  readonly replica = new Rows(TABLE_KEYS)
   readonly indexes = createIndexes()
   onVisible: (item: Item) => void = () => {}
   /** Lets a test say how long an item of a transaction takes to show. */
@@ -54,11 +62,13 @@ export class Database {
   readonly #locked = new Set<string>()
   readonly #tokens = new Map<string, number>()
   readonly #indexedAt = new Map<string, number>()
+  /** When the replica gets the last change of each item that it is behind on. */
+  readonly #replicatedAt = new Map<string, number>()
 
   constructor(
     private readonly scheduler: Scheduler,
     private readonly weather: Weather,
-    private readonly honoursTokens: boolean,
+    private readonly settings: Pick<Settings, 'honoursTokens' | 'dropsTrails'>,
   ) {}
 
   get(key: Item): Item | undefined {
@@ -86,7 +96,7 @@ export class Database {
   /** Gives nothing for a repeat that its token gave away. */
   transact({ TransactItems, ClientRequestToken }): Commit | undefined {
     const { scheduler, weather } = this
-    const earlier = this.honoursTokens ? this.#tokens.get(ClientRequestToken) : undefined
+    const earlier = this.settings.honoursTokens ? this.#tokens.get(ClientRequestToken) : undefined
     if (earlier >= scheduler.now) throw sdkError('TransactionInProgressException')
     if (earlier !== undefined) return undefined
 
@@ -118,7 +128,7 @@ export class Database {
       })
     }
     this.#tokens.set(ClientRequestToken, visibleAt)
-    return { puts, visibleAt }
+    return { puts, checks: TransactItems.flatMap(({ ConditionCheck }) => ConditionCheck?.Key ?? []), visibleAt }
   }
 
   #reasonFor(write, name: string): { Code: string; Item?: Item } {
@@ -133,12 +143,29 @@ export class Database {
     }
   }
 
-  #show(name: string, item: Item | undefined): void {
+  /** Each item lags by itself, so a reply can have gaps as well as lack its end. */
+  #replicate(name: string, before: Item | undefined, item: Item | undefined): void {
     const { scheduler, weather } = this
+    const lags = weather.rates['replica lag'] && weather.strikes('replica lag')
+    if (!lags && !this.#replicatedAt.has(name)) return void this.replica.replace(before, item)
+
+    const lag = lags ? weather.chance.spread(50, 60_000) : 0
+    const time = Math.max(scheduler.now + lag, (this.#replicatedAt.get(name) ?? 0) + 1)
+    this.#replicatedAt.set(name, time)
+    scheduler.after(time - scheduler.now, () => {
+      if (this.#replicatedAt.get(name) === time) this.#replicatedAt.delete(name)
+      this.replica.replace(before, item)
+    })
+  }
+
+  #show(name: string, written: Item | undefined): void {
+    const { scheduler, weather } = this
+    const item = written && this.settings.dropsTrails ? withoutTrails(written) : written
     const before = this.#items.get(name)
     if (item) this.#items.set(name, item)
     else this.#items.delete(name)
     this.table.replace(before, item)
+    this.#replicate(name, before, item)
     if (item) this.onVisible(item)
 
     const moved = Object.values(this.indexes).filter((index) => index.moves(before, item))

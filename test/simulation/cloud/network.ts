@@ -165,7 +165,8 @@ export class Network {
         reply({ Responses: { [table]: items }, UnprocessedKeys: left.length > 0 ? { [table]: { Keys: left } } : {} })
       })
     } else if (operation === 'Query' || operation === 'Scan') {
-      const rows = input.IndexName ? database.indexes[input.IndexName] : database.table
+      const table = input.ConsistentRead ? database.table : database.replica
+      const rows = input.IndexName ? database.indexes[input.IndexName] : table
       const read = (start, limit) => rows[operation === 'Scan' ? 'scan' : 'query'](input, start, limit)
       const { ExclusiveStartKey = BEGINNING, Limit = 500 } = input
       if (weather.strikes('empty page')) return void reply({ Items: [], LastEvaluatedKey: ExclusiveStartKey })

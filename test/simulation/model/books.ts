@@ -1,4 +1,5 @@
 import { bisect } from '../scheduler.js'
+import { dayAt } from './zones.js'
 
 // The model is written from the public contract and imports nothing of the product. Amounts are small numbers.
 
@@ -10,7 +11,6 @@ export const periodName = (ledger: string) => `period ${ledger}`
 
 export const iso = (time?: number) => (time === undefined ? undefined : new Date(time).toISOString())
 export const timeOf = (text?: string) => (text === undefined ? undefined : Date.parse(text))
-export const dayOf = (time: number) => iso(time).slice(0, 10)
 
 /** Every state that everything has had. A step is one command's effect, or one expiry's. */
 export class Books {
@@ -20,7 +20,14 @@ export class Books {
   readonly states = new Map<string, { step: number; value }[]>()
 
   /** `blanks` has each ledger's attributes before any is set. */
-  constructor(readonly blanks: Record<string, object>) {}
+  constructor(
+    readonly blanks: Record<string, object>,
+    readonly zones: Record<string, string>,
+  ) {}
+
+  dayIn(ledger: string, time: number): string {
+    return dayAt(time, this.zones[ledger])
+  }
 
   at(step = this.step): Moment {
     return new Moment(this, step)

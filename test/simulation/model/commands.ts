@@ -41,13 +41,14 @@ function onWallet(wallet, { op, account, to, ...command }, amount: number, { now
   return { type: 'wallet.updated', amount: 0, settings: settings(command) }
 }
 
-const termsOf = ({ amount, expiresAt, expiresIn, reason }) => [amount, expiresAt, expiresIn, reason].join()
+const termsOf = ({ amount, expiresAt, expiresIn, reason, reference }) =>
+  [amount, expiresAt, expiresIn, reason, reference].join()
 
 const deadlineOf = ({ expiresAt, expiresIn }, now: number) => (expiresIn ? now + 1000 * expiresIn : timeOf(expiresAt))
 
-function onUnknownHold(wallet, command, amount: number, { now, actor, order }) {
+function onUnknownHold(wallet, command, amount: number, { now, actor, order, orderReference }) {
   const { op, ref, reason } = command
-  const empty = { ...newHold(ref, actor), reason }
+  const empty = { ...newHold(ref, actor), reason, reference: order ? orderReference : command.reference }
   if (op === 'release' && !ref.startsWith('.'))
     return { type: 'hold.voided', amount: 0, hold: { ...empty, status: 'voided' } }
   if (op !== 'hold') return no(404, 'HOLD_NOT_FOUND')
@@ -105,7 +106,7 @@ function onHold(wallet, hold, command, amount: number, { now, order, atomic }) {
   return { type: 'hold.captured', amount: asked, ...billed(wallet, asked - more, more), other, hold: next }
 }
 
-/** One wallet command. `by` has its time, its actor, and the order that it acts for, if any. */
+/** One wallet command. `by` has its time, its actor, and the id and reference of the order that it acts for, if any. */
 export function runCommand(moment: Moment, command, by): Reply {
   const { op, ledger, wallet: id, ref, key, reason, bookedOn } = command
   const receipt = key && moment.get(keyName(ledger, id, key))
@@ -140,16 +141,18 @@ export function runCommand(moment: Moment, command, by): Reply {
   if (!change?.body?.wallet) own.short = change?.debt > 0 ? wallet.owed + change.debt : short
   if (change?.body) return change
 
-  const entry = change && enter(moment, wallet, change, { ...by, key, reason, bookedOn })
+  const reference = command.reference ?? (change?.hold?.order && change.hold.reference)
+  const stamp = { ...by, reason, reference, bookedOn }
+  const entry = change && enter(moment, wallet, change, { ...stamp, key })
   if (op === 'transfer') {
     const payee = moment.wallet(ledger, command.to)
     const received = { type: 'wallet.received', amount, gain: amount, other: 'clearing', counterparty: id }
     moment.consulted.push({ wallet: payee })
-    enter(moment, payee, received, { ...by, reason, bookedOn })
+    enter(moment, payee, received, stamp)
   }
   for (const { wallet, changes, short } of change?.wallets ?? []) {
     moment.consulted.push({ wallet, short })
-    enter(moment, wallet, changes, { ...by, reason, bookedOn })
+    enter(moment, wallet, changes, stamp)
   }
 
   const body = { wallet: showWallet(moment.wallet(ledger, id)), hold: entry ? entry.hold : showHold(hold), entry }

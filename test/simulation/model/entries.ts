@@ -1,4 +1,4 @@
-import { dayOf, holdName, iso, type Moment, walletName } from './books.js'
+import { holdName, iso, type Moment, walletName } from './books.js'
 import { deadIn, heldUnits, moveUnits, showUnits } from './units.js'
 
 export const restOf = (hold) => hold.amount - hold.captured - hold.released
@@ -52,10 +52,11 @@ export const showHold = (hold) =>
       hold.named &&
       partiesOf(hold).map(({ name, paid, refunded }) => ({ ...party(name), paid: `${paid}`, refunded: `${refunded}` })),
     reason: hold.reason,
+    reference: hold.reference,
   }
 
 /** A change says what it adds to the balance and to what is owed. Its `shares`, and then the `other` account, take the difference. */
-function append(moment: Moment, before, change, { now, asOf = now, actor, key, reason, bookedOn }) {
+function append(moment: Moment, before, change, { now, asOf = now, actor, key, reason, reference, bookedOn }) {
   const {
     type,
     amount,
@@ -111,7 +112,7 @@ function append(moment: Moment, before, change, { now, asOf = now, actor, key, r
     type,
     amount: `${amount}`,
     at,
-    bookedOn: bookedOn ?? dayOf(now),
+    bookedOn: bookedOn ?? moment.books.dayIn(wallet.ledger, now),
     actor,
     key,
     expiresAt: iso(change.expiresAt),
@@ -120,6 +121,7 @@ function append(moment: Moment, before, change, { now, asOf = now, actor, key, r
     waitingRef,
     payees: showsShares ? shares.map(({ name, amount }) => ({ ...party(name), amount: `${amount}` })) : undefined,
     reason,
+    reference,
     wallet: showWallet(wallet),
     hold: showHold(hold),
     legs: moves ? legs : undefined,

@@ -1,23 +1,33 @@
-import { dayOf, holdName, iso, keyName, type Moment, orderName, periodName, walletName } from './books.js'
+import { type Books, holdName, iso, keyName, type Moment, orderName, periodName, walletName } from './books.js'
 import { runAtomically, runCommand } from './commands.js'
 import { party } from './entries.js'
 import { linesOf } from './order-record.js'
 import { runOrderStep } from './orders.js'
 import { no, type Reply } from './reply.js'
 
-function closePeriod(moment: Moment, { ledger, closedThrough }, { now, actor }): Reply {
+function closePeriod(moment: Moment, { ledger, closedThrough, reference }, { now, actor }): Reply {
   const period = moment.get(periodName(ledger))
   if (period?.closedThrough === closedThrough) return { status: 200, body: period }
-  if (closedThrough < period?.closedThrough || closedThrough >= dayOf(now - 900_000)) return no(422, 'PERIOD_INVALID')
+  const isOver = closedThrough < moment.books.dayIn(ledger, now - 900_000)
+  if (closedThrough < period?.closedThrough || !isOver) return no(422, 'PERIOD_INVALID')
 
-  const body = { ledger, closedThrough, actor, updatedAt: iso(now) }
+  const body = { ledger, closedThrough, actor, updatedAt: iso(now), reference }
   moment.writes.set(periodName(ledger), body)
   return { status: 200, body }
+}
+
+/** The refusal of a command, or of a whole batch, for a day that has yet to begin. It comes before any replay. */
+export function bookedAhead(books: Books, intent, now: number): Reply | undefined {
+  const isAhead = ({ ledger, bookedOn }) => bookedOn && bookedOn > books.dayIn(ledger, now)
+  const index = (intent.commands ?? [intent]).findIndex(isAhead)
+  return index < 0 ? undefined : no(400, 'INVALID_REQUEST', intent.commands && { index })
 }
 
 /** What the contract says to a request at one moment. What it would write is left in `moment`. */
 export function perform(moment: Moment, { intent, actor }, now: number): Reply {
   const by = { now, actor }
+  const ahead = bookedAhead(moment.books, intent, now)
+  if (ahead) return ahead
   if (intent.op === 'atomic') return runAtomically(moment, intent.commands, by)
   if (intent.op === 'period') return closePeriod(moment, intent, by)
   return intent.id === undefined ? runCommand(moment, intent, by) : runOrderStep(moment, intent, by)

@@ -27,7 +27,7 @@ export function shipping(order, shipment) {
   return { ...end, own: { shipments: [...order.own.shipments, shipment] } }
 }
 
-function shipPart(order, { part: partId, payees, final, reason }, lines, { now }) {
+function shipPart(order, { part: partId, payees, final, reason, reference }, lines, { now }) {
   if (order.status === 'pending') return no(409, 'ORDER_NOT_APPROVED')
   if (lines.some((line) => !lineIn(order.lines, line))) return INVALID
   const left = order.lines.map((line) => ({ ...line, after: line.amount - line.shipped - amountIn(lines, line) }))
@@ -36,7 +36,7 @@ function shipPart(order, { part: partId, payees, final, reason }, lines, { now }
   if (lines.length + order.own.shipments.length === 0) return INVALID
 
   const isLast = Boolean(final) || left.every(({ after }) => after === 0)
-  const fields = shipping(order, { lines, payees, reason, at: now, isLast, partId })
+  const fields = shipping(order, { lines, payees, reason, reference, at: now, isLast, partId })
   return fields.body ? fields : { ...fields, event: isLast ? 'shipped' : 'parcel_shipped' }
 }
 

@@ -30,12 +30,19 @@ function linesNow(order) {
   return linesOf(order).map((line) => ({ ...line, shipped: sum(shipments, line), refunded: sum(refunds, line) }))
 }
 
-/** Writes the order's next version. `reason` is the step's own, for its history. */
-export function change(moment: Moment, order, event: string, { own, ...fields }, { now, actor, reason }): Reply {
+/** Writes the order's next version. `reason` and `reference` are the step's own, for its history. */
+export function change(
+  moment: Moment,
+  order,
+  event: string,
+  { own, ...fields },
+  { now, actor, reason, reference },
+): Reply {
   const name = orderName(order.id)
   const [version, type] = [order.version + 1, `order.${event}`]
   const next = { ...order, partId: undefined, ...fields, version, updatedBy: actor, updatedAt: iso(now) }
-  next.own = { ...order.own, ...own, history: [...order.own.history, { version, type, at: iso(now), actor, reason }] }
+  const row = { version, type, at: iso(now), actor, reason, reference }
+  next.own = { ...order.own, ...own, history: [...order.own.history, row] }
   next.lines = linesNow(next)
   next.own.events = [...(moment.writes.get(name)?.own.events ?? []), [type, showOrder(next)]]
   moment.writes.set(name, next)
@@ -43,11 +50,11 @@ export function change(moment: Moment, order, event: string, { own, ...fields },
 }
 
 /** Runs commands on the order's holds, and gives the refusal if there is one. */
-export function onHolds(moment: Moment, { id }, commands, { now, actor }): Reply | undefined {
+export function onHolds(moment: Moment, order, commands, { now, actor, reference }): Reply | undefined {
   const { status, body } = runAtomically(
     moment,
-    commands.map((command) => ({ ...command, ref: id })),
-    { now, actor, order: id },
+    commands.map((command) => ({ ...command, ref: order.id, reference })),
+    { now, actor, order: order.id, orderReference: order.reference },
   )
   if (status === 200) return undefined
   const { index, ...problem } = body

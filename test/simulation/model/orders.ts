@@ -1,4 +1,4 @@
-import { dayOf, holdName, iso, type Moment, orderName, periodName, timeOf } from './books.js'
+import { holdName, iso, type Moment, orderName, periodName, timeOf } from './books.js'
 import { runPart, shipping } from './order-parts.js'
 import {
   amountIn,
@@ -58,34 +58,40 @@ function settleNext(moment: Moment, order, by): Reply {
   const release = ({ ledger, wallet }, reason) => ({ op: 'release', ledger, wallet, reason })
   if (!shipment) {
     const releases = open.map((line) => release(line, order.reason))
-    return onHolds(moment, order, releases, by) ?? change(moment, order, 'released', { funds: 'released' }, by)
+    const { reference } = own.history.find(({ type }) => type === 'order.cancelled')
+    return (
+      onHolds(moment, order, releases, { ...by, reference }) ??
+      change(moment, order, 'released', { funds: 'released' }, by)
+    )
   }
 
-  const { lines, payees, reason, at, isLast, partId } = shipment
+  const { lines, payees, reason, reference, at, isLast, partId } = shipment
   const commands = open.flatMap((line) => {
     const amount = amountIn(lines, line)
     if (amount === 0) return isLast ? [release(line, reason)] : []
-    const bookedOn = dayOf(at) <= moment.get(periodName(line.ledger))?.closedThrough ? undefined : dayOf(at)
+    const day = moment.books.dayIn(line.ledger, at)
+    const bookedOn = day <= moment.get(periodName(line.ledger))?.closedThrough ? undefined : day
     const paying = isMoney(order, line) && payees && { payees }
     return [{ op: 'capture', ...line, amount: `${amount}`, final: isLast, reason, bookedOn, ...paying }]
   })
   const fields = { partId, funds: isLast ? 'settled' : 'held', own: { settled: own.settled + 1 } }
   return (
-    onHolds(moment, order, commands, by) ?? change(moment, order, isLast ? 'settled' : 'parcel_settled', fields, by)
+    onHolds(moment, order, commands, { ...by, reference }) ??
+    change(moment, order, isLast ? 'settled' : 'parcel_settled', fields, by)
   )
 }
 
 function ship(moment: Moment, order, { payees }, by): Reply {
   const lines = order.lines.map((line) => ({ ...line, amount: line.amount - line.shipped }))
   const reason = by.reason ?? order.reason
-  const fields = shipping(order, { lines, payees, reason, at: by.now, isLast: true })
+  const fields = shipping(order, { lines, payees, reason, reference: by.reference, at: by.now, isLast: true })
   return fields.body ? fields : change(moment, order, 'shipped', { ...fields, reason }, by)
 }
 
 /** Besides the API's steps, the service takes some by itself: `overdue`, `settleNext`, and `finish`, which is the last of those. */
 export function runOrderStep(moment: Moment, intent, { now, actor }): Reply {
-  const { op, id, reason } = intent
-  const by = { now, actor, reason }
+  const { op, id, reason, reference } = intent
+  const by = { now, actor, reason, reference }
   if (op === 'place') return place(moment, intent, by)
   const order = moment.get(orderName(id))
   if (!order) return no(404, 'ORDER_NOT_FOUND')
