@@ -21,5 +21,5 @@ export function calendarFor(chance: Chance): Pick<Settings, 'zones' | 'start' | 
     hourOff: midnight + chance.pick([-HOUR, HOUR]),
   }
   const turn = turns[chance.weighted({ midnight: 6, closable: 3, utc: 1, hourOff: 1 })]
-  return { zones, turn, start: turn - chance.whole(20_000, 2 * MINUTE) }
+  return { zones, turn, start: turn - chance.whole(10_000, MINUTE) }
 }

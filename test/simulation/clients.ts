@@ -1,4 +1,5 @@
 import { isList } from './checker/pages.js'
+import { addDays } from './model/zones.js'
 import type { Workload } from './workload.js'
 import type { World } from './world.js'
 
@@ -60,10 +61,10 @@ export class Clients {
     await Promise.all(all)
   }
 
-  /** Ships orders just before the turn, to be settled after it, and closes periods on both sides of it. */
+  /** Ships orders just before the turn, to be settled after it, and on both sides of it closes and books on yesterday. */
   async aroundTurn(): Promise<void> {
     const { workload } = this
-    const { scheduler, settings, weather } = this.world
+    const { books, scheduler, settings, weather } = this.world
     const { chance } = weather
     const until = (ms: number) => scheduler.sleep(Math.max(0, settings.turn + ms - scheduler.now))
     const ship = async (actor: string) => {
@@ -73,11 +74,17 @@ export class Clients {
       await until(-chance.spread(10, 1000))
       await this.#issue({ op: 'ship', id: order.id, reference: workload.reference() }, actor)
     }
-    const close = async (side: number) => {
+    const close = async (ledger: string, side: number) => {
       await until(side * chance.spread(10, 5000))
-      await this.#issue(workload.period(1), 'accountant')
+      const closedThrough = addDays(books.dayIn(ledger, scheduler.now), -1)
+      const home = workload.wallets.find((each) => each.ledger === ledger)
+      const backdate = () => this.#issue({ ...workload.command(home, 'credit'), bookedOn: closedThrough }, 'clerk')
+      if (chance.odds(0.3)) return backdate()
+      await Promise.all([this.#issue({ ...workload.period(), ledger, closedThrough }, 'accountant'), backdate()])
+      await backdate()
     }
-    await Promise.all([...Array.from({ length: 6 }, (_, at) => ship(`late${at}`)), close(-1), close(1)])
+    const closings = Object.keys(books.zones).flatMap((ledger) => [close(ledger, -1), close(ledger, 1)])
+    await Promise.all([...closings, ...Array.from({ length: 6 }, (_, at) => ship(`late${at}`))])
   }
 
   async #act(actor: string): Promise<void> {

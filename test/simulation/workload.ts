@@ -183,9 +183,9 @@ export class Workload {
     return [addDays(closed, chance.whole(-1, most)), today].sort()[0]
   }
 
-  period(nearToday = 0.3) {
+  period() {
     const { ledger } = this.#chance.pick(this.wallets)
-    return { op: 'period', ledger, closedThrough: this.#day(ledger, 1, nearToday), reference: this.reference() }
+    return { op: 'period', ledger, closedThrough: this.#day(ledger, 1, 0.3), reference: this.reference() }
   }
 
   batch(op: 'batch' | 'atomic', among = this.wallets) {

@@ -23,10 +23,8 @@ export async function checkLists(world: World): Promise<void> {
   }
 
   // A trail has most to get wrong in the longest stories, which random reads seldom pick.
-  const longest = entries.filter(({ hold }) => hold).sort((a, b) => b.hold.version - a.hold.version)
-  const told = new Set<string>()
-  for (const { wallet, hold } of longest) {
-    if (told.has(hold.ref) || told.add(hold.ref).size > LONGEST_HOLDS) continue
+  const latest = new Map(entries.filter(({ hold }) => hold).map((each) => [`${each.wallet.id} ${each.hold.ref}`, each]))
+  const longestFirst = [...latest.values()].sort((a, b) => b.hold.version - a.hold.version)
+  for (const { wallet, hold } of longestFirst.slice(0, LONGEST_HOLDS))
     await expectAll({ read: 'holdEntries', ledger: wallet.ledger, wallet: wallet.id, ref: hold.ref }, {}, hold.version)
-  }
 }
