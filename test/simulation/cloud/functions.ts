@@ -90,8 +90,9 @@ export class Functions {
   /** Gives no `result` if the handler was killed. */
   async invoke(name: FunctionName, event: object, jobs: Job[] = [], asked?: object): Promise<{ call: Call; result? }> {
     const { scheduler, weather, history } = this.world
-    this.#idle[name] ??= []
-    const idle = this.#idle[name]
+    // One can be killed while idle, in a read ahead that its last request left behind.
+    const idle = this.#idle[name]?.filter(({ isAlive }) => isAlive) ?? []
+    this.#idle[name] = idle
     const instance = idle.splice(weather.chance.whole(0, idle.length - 1), 1)[0] ?? new Instance(name, this.world)
     const call = history.begin(name, instance.skew, jobs, asked)
     const context = contextFor(name, () => scheduler.now)
@@ -106,7 +107,7 @@ export class Functions {
       return { call }
     }
     if (context.getRemainingTimeInMillis() < 0) throw history.violation(call, 'ran past its deadline')
-    idle.push(instance)
+    this.#idle[name].push(instance)
     return { call, result }
   }
 }
