@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest'
-import { walletKey } from '../../shared/store/format/keys.js'
 import { TICKET } from '../../shared/store/format/queue-items.js'
 import { checkFinalAudit } from './checker/audit.js'
 import { cancelled, NONE } from './cloud/database.js'
 import { TIMEOUT } from './cloud/network.js'
+import { mark, pageIn } from './crowding.js'
 import { play, type Scene } from './scene.js'
 
 // Callers who share commits on a crowded wallet. The checker watches every page and every reply.
@@ -12,18 +12,12 @@ const STALE = { Code: 'ConditionalCheckFailed' }
 
 const counted = (scene: Scene, name: string) => scene.weather.counts[name] ?? 0
 const isTicket = (input) => input.Item?.pk.startsWith('ticket#')
-const hasPage = (input) => input.TransactItems?.some(({ Put }) => Put?.Item.pk.startsWith('page#'))
+const hasPage = (input) => pageIn(input) !== undefined
 const isPageRead = (input) => input.ExpressionAttributeValues?.[':partition']?.startsWith('page#')
 
 const overtaken = ({ TransactItems }) => ({
   error: cancelled(TransactItems.map(({ Put }) => (Put.Item.pk.startsWith('wallet#') ? STALE : NONE))),
 })
-
-/** Leaves on a wallet the mark that a crowd would, so that a lone caller queues. */
-function mark(scene: Scene, id = 'ada') {
-  const item = scene.database.get(walletKey({ ledger: 'usd', id }))
-  item.data = JSON.stringify({ ...JSON.parse(item.data), crowd: { at: scene.scheduler.now, through: 0, credit: 3 } })
-}
 
 async function crowded(scene: Scene, amount = '1000', wallet = 'ada') {
   await scene.do('credit', { wallet, amount })

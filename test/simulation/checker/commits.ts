@@ -56,14 +56,17 @@ class Written {
     return this.entries.get(wallet)?.find(({ type }) => !LAPSES.includes(type) && type !== 'wallet.collected')
   }
 
-  /** Whether a command that changed nothing used its key before that entry. */
+  /** The earliest version of a wallet at which a command that changed nothing used its key. */
+  firstIdleKey(wallet: string): number {
+    const [entry] = this.entries.get(wallet) ?? []
+    const prefix = entry && keyName(entry.wallet.ledger, entry.wallet.id, '')
+    const keys = [...(entry ? this.others : [])].filter(([name, key]) => name.startsWith(prefix) && !key.seq)
+    return Math.min(...keys.map(([, key]) => key.wallet.version))
+  }
+
+  /** Whether that comes before the next entry that someone asked for. */
   hasIdleKeyNext(wallet: string): boolean {
-    const next = this.nextAsked(wallet)
-    const prefix = next && keyName(next.wallet.ledger, next.wallet.id, '')
-    for (const [name, key] of next ? this.others : []) {
-      if (name.startsWith(prefix) && !key.seq && key.wallet.version < next.seq) return true
-    }
-    return false
+    return this.firstIdleKey(wallet) < this.nextAsked(wallet)?.seq
   }
 
   /** Crosses off what the model wrote, if the commit has just that next. */
@@ -197,7 +200,10 @@ export function checkCommit(history: History, call: Call, commit: Commit, jobs: 
     step = books.step
     left = left.filter((each) => {
       if (each.job.intent.op !== 'finish') takeOwn()
-      return !take(each)
+      if (take(each)) return false
+      // A refusal writes nothing, but follows the expiries in all its wallets, and comes before the next job's entries.
+      for (const name of scopeOf(books.at(), each.job.intent)) takeExpiries(name, written.firstIdleKey(name))
+      return true
     })
     takeOwn()
   }
