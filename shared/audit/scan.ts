@@ -15,7 +15,7 @@ export async function* scan(table: Table, kinds: readonly Kind[] = []): AsyncGen
     input.ExpressionAttributeValues = Object.fromEntries(kinds.map((kind) => [`:${kind}`, `${kind}#`]))
   }
   const fetchFrom = (ExclusiveStartKey?: ScanCommandInput['ExclusiveStartKey']) => {
-    const page = table.read(() => table.client.send(new ScanCommand({ ...input, ExclusiveStartKey })))
+    const page = table.retry(() => table.client.send(new ScanCommand({ ...input, ExclusiveStartKey })))
     // It may fail before it is awaited, or never be.
     page.catch(() => {})
     return page

@@ -1,4 +1,4 @@
-import { isTransient, Unavailable } from '../../store/errors.js'
+import { Unavailable } from '../../store/errors.js'
 import { ownerOf } from '../../store/format/keys.js'
 import type { Conclusion, ReadTogether } from '../../store/write/transaction.js'
 import { UnitOfWork } from '../../store/write/unit-of-work.js'
@@ -13,6 +13,7 @@ import { Crowding } from './crowding.js'
 import { type Execution, giveUp } from './execution.js'
 import type { Job } from './job.js'
 import { plan } from './plan.js'
+import { orTransient } from './transient.js'
 
 export interface LaneOptions {
   /** Tasks that share a wallet or an order apply in the order given. Otherwise any may overtake one that is stuck. */
@@ -63,9 +64,7 @@ export class Lane {
     const crowded = work.transaction.hasWrites && this.#crowding.marked(work, tried, clock.now())
     if (crowded) return this.#share(work, turn, crowded)
 
-    const conclusion = await work
-      .conclude(this.#fresh)
-      .catch((error) => (isTransient(error) ? error : Promise.reject(error)))
+    const conclusion = await orTransient(work.conclude(this.#fresh))
     if (conclusion instanceof Error) return this.#readAgain(work, pending, tried, conclusion)
 
     this.#fresh = conclusion.kind === 'stale' ? conclusion.fresh : undefined
@@ -108,9 +107,7 @@ export class Lane {
     if (crowded) return this.#share(work, this.#blame.leastBlamed(unanswered(pending)), crowded)
     // What came back saves a read. On a crowded wallet, though, it is already too old to win.
     if (!next || (conclusion.kind === 'stale' && (this.#fresh || next.losses === 1))) return count('Retries')
-    await awaitTurn(this.workspace.cache, work, next.scope.wallets ?? [], next.losses).catch((error) => {
-      if (!isTransient(error)) throw error
-    })
+    await orTransient(awaitTurn(this.workspace.cache, work, next.scope.wallets ?? [], next.losses))
   }
 
   async #readAgain(work: UnitOfWork, pending: readonly Job[], blocked: readonly Job[], cause: unknown): Promise<void> {

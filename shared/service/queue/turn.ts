@@ -1,16 +1,7 @@
 import { OutOfTime } from '../../runtime/deadline.js'
-import { isTransient } from '../../store/errors.js'
 import { CROWD, crowdAfter, isFresh } from '../../store/format/crowd.js'
 import { ownerOf, walletsAmong } from '../../store/format/keys.js'
-import {
-  type Answer,
-  bytesOf,
-  distance,
-  isHousekeeping,
-  MOST_QUEUED_BYTES,
-  type Page,
-  timeAt,
-} from '../../store/format/queue-items.js'
+import { bytesOf, isHousekeeping, MOST_QUEUED_BYTES, type Page, timeAt } from '../../store/format/queue-items.js'
 import { MAX_ITEMS } from '../../store/format/schema.js'
 import { pollForCommit } from '../../store/write/poll.js'
 import type { Waiting } from '../../store/write/queue.js'
@@ -20,9 +11,11 @@ import { Workspace } from '../../store/write/workspace.js'
 import { walletName } from '../../wallets/wallet.js'
 import { Blame } from '../loop/blame.js'
 import type { Execution } from '../loop/execution.js'
-import { Job } from '../loop/job.js'
-import { type Plan, plan } from '../loop/plan.js'
+import type { Job } from '../loop/job.js'
+import { plan } from '../loop/plan.js'
+import { orTransient } from '../loop/transient.js'
 import type { Result, Task } from '../tasks/task.js'
+import { type Entrant, Intake } from './intake.js'
 import { MOST_TASKS, type TaskQueue, termsOf } from './terms.js'
 
 /** After this many failures, tickets that are to blame are handed back, so that the others can go ahead. */
@@ -31,18 +24,6 @@ const TRIES_TOGETHER = 3
 /** After this many, all are: each caller may have other work, which doesn't need this wallet. */
 const MOST_TRIES = 7
 
-/** A ticket that this leader can run. */
-class Entrant {
-  constructor(
-    readonly position: string,
-    readonly jobs: readonly Job[],
-  ) {}
-
-  get names(): string[] {
-    return [...new Set(this.jobs.flatMap(({ names }) => names))]
-  }
-}
-
 interface Taken {
   readonly page: Page<Result>
   /** The write units that its commit took from its busiest partition. */
@@ -50,17 +31,12 @@ interface Taken {
 }
 
 const HAND_BACK = 'hand back' as const
-const NO_RESULTS: Answer<Result> = { results: [], written: [] }
 
 /** One page: a leader runs the tickets after the last, as many as fit one commit. */
 export class Turn {
   readonly #workspace: Workspace
   readonly #blame = new Blame(false)
-  readonly #entrants: Entrant[] = []
-  /** Tickets whose callers have stopped waiting. */
-  readonly #late = new Set<string>()
-  /** No task is decided at a time before its caller asked. */
-  #earliest = 0
+  readonly #intake: Intake
   #mostTasks: number
   #failures = 0
   #overtaken = 0
@@ -76,25 +52,9 @@ export class Turn {
     const [terms, now] = [termsOf(repository.settings), clock.now()]
     // Loading tasks that won't fit costs reads and time.
     this.#mostTasks = Math.min(MOST_TASKS, Math.ceil((last.room ?? MOST_TASKS) * 1.25))
-    let [tasks, until] = [0, Number.POSITIVE_INFINITY]
-    for (const { position, ticket } of waiting) {
-      if (tasks >= this.#mostTasks) break
-      if (ticket?.terms !== terms) continue
-      if (ticket.until <= now) this.#late.add(position)
-      else {
-        this.#entrants.push(
-          new Entrant(
-            position,
-            ticket.tasks.map((task) => new Job(task)),
-          ),
-        )
-        tasks += ticket.tasks.length
-        until = Math.min(until, ticket.until)
-        this.#earliest = Math.max(this.#earliest, ticket.at)
-      }
-    }
+    this.#intake = new Intake(waiting, { terms, now, mostTasks: this.#mostTasks })
     // Nothing is sent for a caller who has given up. Nothing is kept from an earlier turn, which these callers came after.
-    this.#workspace = new Workspace(repository.within(until - now), () => clock.random())
+    this.#workspace = new Workspace(repository.within(this.#intake.until - now), () => clock.random())
   }
 
   /** Gives the page once it is stored. Otherwise the next page is to be looked for. */
@@ -107,17 +67,17 @@ export class Turn {
     })
     if (taken !== HAND_BACK) return taken
 
-    const through = (this.#entrants.at(-1) ?? this.waiting.at(-1))?.position as string
-    await this.queue.addPage(this.last.through, { through, answers: this.#answersThrough(through, new Map()) })
+    await this.queue.addPage(this.last.through, this.#intake.handBack())
   }
 
   async #run(): Promise<Taken | typeof HAND_BACK | undefined> {
     const { execution, queue, last } = this
-    while (this.#entrants.length > 0 && this.#failures < MOST_TRIES) {
-      const entrants = this.#failures < TRIES_TOGETHER ? this.#entrants : this.#blame.leastBlamed(this.#entrants)
+    const intake = this.#intake
+    while (intake.entrants.length > 0 && this.#failures < MOST_TRIES) {
+      const entrants = this.#failures < TRIES_TOGETHER ? intake.entrants : this.#blame.leastBlamed(intake.entrants)
       const jobs = entrants.flatMap((entrant) => entrant.jobs).slice(0, this.#mostTasks)
       const work = new UnitOfWork(this.#workspace, MAX_ITEMS - 1)
-      const planned = await plan(work, jobs, { now: () => Math.max(execution.clock.now(), this.#earliest) })
+      const planned = await plan(work, jobs, { now: () => Math.max(execution.clock.now(), intake.earliest) })
       if ('blocked' in planned) {
         this.#blame.addAll(entrants.filter((entrant) => entrant.jobs.some((job) => planned.blocked.includes(job))))
         this.#failures = Math.max(this.#failures + 1, TRIES_TOGETHER)
@@ -125,7 +85,7 @@ export class Turn {
         continue
       }
 
-      const page = this.#pageOf(entrants, planned, jobs.length)
+      const page = intake.pageOf(entrants, planned, jobs.length, this.mayStay)
       if (page && planned.results.length > 1 && bytesOf(page) > MOST_QUEUED_BYTES) {
         this.#mostTasks = planned.results.length >> 1
         continue
@@ -136,10 +96,8 @@ export class Turn {
         crowdAfter(work.crowdAt(wallet), this.waiting.length + this.#overtaken, planned.now, timeAt(page.through))
       // With no page, the commit has only work that had to come first, which stands whoever leads next.
       if (page) work.putPage(queue.id, last.through, page, crowd)
-      const conclusion = await work
-        .conclude()
-        .catch((error) => (isTransient(error) ? undefined : Promise.reject(error)))
-      if (!conclusion) return undefined
+      const conclusion = await orTransient(work.conclude())
+      if (conclusion instanceof Error) return undefined
 
       if (conclusion.kind === 'done') {
         for (const error of planned.errors) execution.report(error)
@@ -164,39 +122,6 @@ export class Turn {
     const { ledger, id: wallet } = queue.id.wallet
     execution.count('SharedCommits')
     execution.log('info', 'A wallet is crowded', { ledger, wallet, waiting: waiting.length, answered: answers.size })
-  }
-
-  #pageOf(entrants: readonly Entrant[], { results, written }: Plan, planned: number): Page<Result> | undefined {
-    const answered = new Map<string, Answer<Result>>()
-    let from = 0
-    for (const { position, jobs } of entrants) {
-      if (from >= results.length) break
-      const to = from + jobs.length
-      const items = new Map(written.slice(from, to).flatMap((each) => each.map((item) => [item.join(), item] as const)))
-      answered.set(position, { results: results.slice(from, to), written: [...items.values()] })
-      from = to
-    }
-    const through = [...answered.keys()].at(-1)
-    if (through === undefined) return undefined
-
-    const next = this.waiting.find(({ position }) => position > through)?.position
-    const later = this.waiting.filter(({ position }) => position > through).slice(0, answered.size)
-    const reach = next && (distance(through, later.at(-1)?.position ?? next) * answered.size) / later.length
-    const room = results.length < planned ? results.length : undefined
-    return {
-      through,
-      answers: this.#answersThrough(through, answered),
-      next,
-      reach: reach || undefined,
-      stays: this.mayStay && next !== undefined,
-      room,
-    }
-  }
-
-  /** A ticket that was left out, being to blame or another release's, would only be left out again. */
-  #answersThrough(through: string, answered: ReadonlyMap<string, Answer<Result>>): Page<Result>['answers'] {
-    const covered = this.waiting.filter(({ position }) => position <= through && !this.#late.has(position))
-    return new Map(covered.map(({ position }) => [position, answered.get(position) ?? NO_RESULTS]))
   }
 
   async #lost(
@@ -230,8 +155,6 @@ export class Turn {
     // Against many rivals the best chance is at once, with the items that came back. Against one, it is just after its commit.
     if (kind === 'stale' && (!isOvertaken || this.#overtaken % 3 !== 1)) return
     work.transaction.forget('wallet')
-    await pollForCommit(cache, walletsAmong(atFault)).catch((error) =>
-      isTransient(error) ? undefined : Promise.reject(error),
-    )
+    await orTransient(pollForCommit(cache, walletsAmong(atFault)))
   }
 }

@@ -88,8 +88,8 @@ export class Table {
     return new Table(this.client, this.name, this.deadline, ms)
   }
 
-  /** Makes a call that is safe to repeat. */
-  async read<T>(call: () => Promise<T>, passes = mayPass): Promise<T> {
+  /** Makes a call that is safe to repeat, until it has an answer. */
+  async retry<T>(call: () => Promise<T>, passes = mayPass): Promise<T> {
     this.deadline.check()
     return this.deadline
       .within(this.retryMs)
@@ -97,13 +97,13 @@ export class Table {
       .catch((error) => {
         if (!(error instanceof OutOfTime)) throw error
         this.deadline.check(error.cause)
-        throw new Unavailable('DynamoDB is not answering a read', { cause: error.cause })
+        throw new Unavailable('DynamoDB is not answering', { cause: error.cause })
       })
   }
 
   async get(key: Key): Promise<Item | undefined> {
     const input = { TableName: this.name, Key: keyOf(key), ConsistentRead: true }
-    return (await this.read(() => this.client.send(new GetCommand(input)))).Item as Item | undefined
+    return (await this.retry(() => this.client.send(new GetCommand(input)))).Item as Item | undefined
   }
 
   /** Each item is of some moment during the call, but not all of the same one. */
@@ -127,7 +127,7 @@ export class Table {
 
   async #batchGet(keys: readonly Key[], until: Deadline, stalls = 0): Promise<BatchReply> {
     const input = { RequestItems: { [this.name]: { Keys: keys.map(keyOf), ConsistentRead: true } } }
-    const { Responses, UnprocessedKeys } = await this.read(() => this.client.send(new BatchGetCommand(input)))
+    const { Responses, UnprocessedKeys } = await this.retry(() => this.client.send(new BatchGetCommand(input)))
     const left = (UnprocessedKeys?.[this.name]?.Keys ?? []) as Key[]
     const askAgain = async () => {
       await this.deadline.pause(stalls + 1, 'unprocessed keys', 2)
@@ -146,7 +146,7 @@ export class Table {
   async getTogether(keys: readonly Key[], passes = mayPass): Promise<(Item | undefined)[]> {
     const chunks = inChunks(keys).map(async (chunk) => {
       const TransactItems = chunk.map((key) => ({ Get: { TableName: this.name, Key: keyOf(key) } }))
-      const { Responses } = await this.read(() => this.client.send(new TransactGetCommand({ TransactItems })), passes)
+      const { Responses } = await this.retry(() => this.client.send(new TransactGetCommand({ TransactItems })), passes)
       return chunk.map((_, at) => Responses?.[at]?.Item as Item | undefined)
     })
     return (await Promise.all(chunks)).flat()
@@ -187,7 +187,7 @@ export class Table {
     let ExclusiveStartKey: QueryCommandInput['ExclusiveStartKey']
     let Limit = range.pageSize
     do {
-      const page = await this.read(() => this.client.send(new QueryCommand({ ...input, Limit, ExclusiveStartKey })))
+      const page = await this.retry(() => this.client.send(new QueryCommand({ ...input, Limit, ExclusiveStartKey })))
       yield* (page.Items ?? []) as Item[]
       ExclusiveStartKey = page.LastEvaluatedKey
       Limit = range.laterPageSize ?? Limit

@@ -1,8 +1,8 @@
 import { mayPass } from '../dynamo/failures.js'
-import { take } from '../dynamo/table.js'
+import { take, type Write } from '../dynamo/table.js'
 import { SUMMONS, type Summons, summonsKey } from '../format/crowd.js'
-import { versionOf } from '../format/envelope.js'
-import type { Item } from '../format/keys.js'
+import { type Codec, versionOf } from '../format/envelope.js'
+import type { Item, Key } from '../format/keys.js'
 import {
   PAGE,
   type Page,
@@ -32,6 +32,12 @@ function readable<Task>(item: Item): Waiting<Task> {
   }
 }
 
+/** An item that is a commit by itself. It has no amounts, so it needs no ledger's unit. */
+const lonePut = <T>(codec: Codec<T>, key: Key, value: T, id = commitId()): Write => ({
+  key,
+  put: codec.encode(key, value, { commit: id, ledgers: {} }),
+})
+
 /** One wallet's tickets and pages. */
 export class Queue<Task, Result> {
   constructor(
@@ -42,16 +48,13 @@ export class Queue<Task, Result> {
   /** A put that failed may yet land, so it is sent again to the same position, for as long as there is time. */
   async add(position: string, ticket: Ticket<Task>): Promise<void> {
     const { table } = this.repository
-    const key = ticketKey(this.id, position)
-    const put = TICKET.encode(key, ticket, { commit: commitId(), ledgers: {} })
-    await table.read(() => table.write([{ key, put }], ''))
+    const put = lonePut(TICKET, ticketKey(this.id, position), ticket)
+    await table.retry(() => table.write([put], ''))
   }
 
   /** Sent once: if it is lost, the leader is overtaken again and sends another. */
   async summon(summons: Summons): Promise<void> {
-    const key = summonsKey(this.id.wallet)
-    const put = SUMMONS.encode(key, summons, { commit: commitId(), ledgers: {} })
-    await this.repository.table.write([{ key, put }], '').catch((error) => {
+    await this.repository.table.write([lonePut(SUMMONS, summonsKey(this.id.wallet), summons)], '').catch((error) => {
       if (!mayPass(error)) throw error
     })
   }
@@ -70,12 +73,8 @@ export class Queue<Task, Result> {
 
   /** Writes a page that goes with no other change, unless another has been written in its place. */
   async addPage(from: string, page: Page<Result>): Promise<void> {
-    const [key, id] = [pageKey(this.id, from), commitId()]
-    await commit(
-      this.repository.table,
-      [{ key, put: PAGE.encode(key, page, { commit: id, ledgers: {} }), expect: 0 }],
-      id,
-    )
+    const id = commitId()
+    await commit(this.repository.table, [{ ...lonePut(PAGE, pageKey(this.id, from), page, id), expect: 0 }], id)
   }
 
   /** A page can show before the rest of its commit. */
