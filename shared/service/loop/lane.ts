@@ -12,6 +12,7 @@ import { awaitTurn } from './contention.js'
 import { Crowding } from './crowding.js'
 import { type Execution, giveUp } from './execution.js'
 import type { Job } from './job.js'
+import { Pace } from './pace.js'
 import { plan } from './plan.js'
 import { orTransient } from './transient.js'
 
@@ -27,9 +28,12 @@ const unanswered = (jobs: readonly Job[]) => jobs.filter(({ result }) => result 
 /** Runs jobs that share wallets or orders, as many to a commit as fit. It leaves each with a result, and never throws. */
 export class Lane {
   readonly #blame: Blame
+  readonly #pace: Pace
   readonly #crowding = new Crowding()
   /** Set while the cache has items that a transactional read has just given. */
   #fresh?: ReadTogether
+  /** Until then it isn't paced, since a partition saves up units and a batch that comes alone may as well use them. */
+  #wasThrottled = false
 
   constructor(
     private readonly execution: Execution,
@@ -37,12 +41,16 @@ export class Lane {
     private readonly options: LaneOptions,
   ) {
     this.#blame = new Blame(options.inOrder ?? false)
+    this.#pace = new Pace(execution)
   }
 
   async run(jobs: readonly Job[]): Promise<void> {
     const pending = () => unanswered(jobs)
     try {
-      for (let left = pending(); left.length > 0; left = pending()) await this.#attempt(left)
+      for (let left = pending(); left.length > 0; left = pending()) {
+        await this.#pace.wait()
+        await this.#attempt(left)
+      }
     } catch (error) {
       // Later tasks might depend on the one whose outcome is unknown, so they aren't tried.
       const failure = giveUp(this.execution, error)
@@ -70,6 +78,7 @@ export class Lane {
     this.#fresh = conclusion.kind === 'stale' ? conclusion.fresh : undefined
     if (conclusion.kind !== 'done') return this.#lost(work, pending, tried, conclusion)
 
+    if (this.#wasThrottled) this.#pace.committed(work)
     for (const error of planned.errors) report(error)
     this.#progressed(tried, planned.results)
   }
@@ -105,6 +114,11 @@ export class Lane {
     const next = this.#nextToWait(pending, this.#blame.add(tried, conclusion.atFault.map(ownerOf)))
     const crowded = next && work.transaction.hasWrites && this.#crowding.afterLoss(work, next, conclusion.atFault)
     if (crowded) return this.#share(work, this.#blame.leastBlamed(unanswered(pending)), crowded)
+    if (next && conclusion.kind === 'busy' && !conclusion.raced) {
+      this.#wasThrottled = true
+      count('Retries')
+      return this.#pace.throttled(work, next.losses)
+    }
     // What came back saves a read. On a crowded wallet, though, it is already too old to win.
     if (!next || (conclusion.kind === 'stale' && (this.#fresh || next.losses === 1))) return count('Retries')
     await orTransient(awaitTurn(this.workspace.cache, work, next.scope.wallets ?? [], next.losses))

@@ -2,6 +2,7 @@ import { OutOfTime } from '../../runtime/deadline.js'
 import type { Page } from '../../store/format/queue-items.js'
 import type { Waiting } from '../../store/write/queue.js'
 import type { Execution } from '../loop/execution.js'
+import { Pace } from '../loop/pace.js'
 import type { Result, Task } from '../tasks/task.js'
 import { MOST_TASKS, type TaskQueue } from './terms.js'
 import { Turn } from './turn.js'
@@ -20,22 +21,19 @@ export async function lead(
   last: Page<Result>,
   first: readonly Waiting<Task>[],
 ): Promise<Page<Result> | undefined> {
-  const { repository, clock } = execution
-  const { deadline } = repository
+  const { deadline } = execution.repository
+  const pace = new Pace(execution)
   const leavesAt = Math.max(deadline.remaining() - STAYS_MS, deadline.remaining() / 2)
   let ownPage: Page<Result> | undefined
   try {
     for (let [page, waiting] = [last, first]; waiting.length > 0; ) {
-      const began = deadline.remaining()
-      const taken = await new Turn(execution, queue, page, waiting, began > leavesAt).take()
+      const taken = await new Turn(execution, pace, queue, page, waiting, deadline.remaining() > leavesAt).take()
       if (!taken) break
-      page = taken.page
+      page = taken
       if (page.through >= own) ownPage ??= page
       if (!page.stays) break
 
-      // A partition takes a write unit a millisecond, and a transaction that is throttled spends units for nothing.
-      const early = taken.units - (began - deadline.remaining())
-      if (early > 0) await clock.sleep(early)
+      await pace.wait()
       const { through, room = MOST_TASKS } = page
       const left = waiting.filter(({ position }) => position > through)
       waiting = left.length > 2 * room ? left : await queue.ticketsAfter(through, MOST_TASKS + 1)

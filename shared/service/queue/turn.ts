@@ -12,6 +12,7 @@ import { walletName } from '../../wallets/wallet.js'
 import { Blame } from '../loop/blame.js'
 import type { Execution } from '../loop/execution.js'
 import type { Job } from '../loop/job.js'
+import type { Pace } from '../loop/pace.js'
 import { plan } from '../loop/plan.js'
 import { orTransient } from '../loop/transient.js'
 import type { Result, Task } from '../tasks/task.js'
@@ -23,12 +24,6 @@ const TRIES_TOGETHER = 3
 
 /** After this many, all are: each caller may have other work, which doesn't need this wallet. */
 const MOST_TRIES = 7
-
-interface Taken {
-  readonly page: Page<Result>
-  /** The write units that its commit took from its busiest partition. */
-  readonly units: number
-}
 
 const HAND_BACK = 'hand back' as const
 
@@ -43,6 +38,7 @@ export class Turn {
 
   constructor(
     private readonly execution: Execution,
+    private readonly pace: Pace,
     private readonly queue: TaskQueue,
     private readonly last: Page<Result>,
     private readonly waiting: readonly Waiting<Task>[],
@@ -58,7 +54,7 @@ export class Turn {
   }
 
   /** Gives the page once it is stored. Otherwise the next page is to be looked for. */
-  async take(): Promise<Taken | undefined> {
+  async take(): Promise<Page<Result> | undefined> {
     const taken = await this.#run().catch((error) => {
       if (error instanceof OutOfTime) throw error
       // Every leader would meet the same fault, but only one caller will by itself.
@@ -70,7 +66,7 @@ export class Turn {
     await this.queue.addPage(this.last.through, this.#intake.handBack())
   }
 
-  async #run(): Promise<Taken | typeof HAND_BACK | undefined> {
+  async #run(): Promise<Page<Result> | typeof HAND_BACK | undefined> {
     const { execution, queue, last } = this
     const intake = this.#intake
     while (intake.entrants.length > 0 && this.#failures < MOST_TRIES) {
@@ -100,10 +96,14 @@ export class Turn {
       if (conclusion instanceof Error) return undefined
 
       if (conclusion.kind === 'done') {
+        this.pace.committed(work)
         for (const error of planned.errors) execution.report(error)
-        if (!page) continue
+        if (!page) {
+          await this.pace.wait()
+          continue
+        }
         if (this.waiting.length >= CROWD) this.#tell(page)
-        return { page, units: work.transaction.busiestUnits }
+        return page
       }
       // Another leader has written this page, or is about to.
       if (conclusion.raced && conclusion.atFault.some(isHousekeeping)) return undefined
@@ -113,6 +113,7 @@ export class Turn {
         entrants.filter((entrant) => tried.has(entrant.jobs[0] as Job)),
         conclusion,
       )
+      await this.pace.wait()
     }
     return HAND_BACK
   }
@@ -141,9 +142,7 @@ export class Turn {
       this.#blame.add(tried, owners)
     }
     count('Retries')
-    // A throttle is no lost race. Trying again at once would spend the capacity that is being waited for.
-    if (!raced)
-      return clock.sleep(Math.max(work.transaction.busiestUnits, 20) * (0.5 + clock.random()) * this.#failures)
+    if (!raced) return this.pace.throttled(work, this.#failures)
 
     count('Conflicts')
     // A caller outside the queue is quicker than a full commit, and stays outside until it sees a mark or a summons.
