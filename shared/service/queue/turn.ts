@@ -33,6 +33,8 @@ export class Turn {
   readonly #blame = new Blame(false)
   readonly #intake: Intake
   #mostTasks: number
+  /** How many tickets are known to be waiting. */
+  #queued: number
   #failures = 0
   #overtaken = 0
 
@@ -46,6 +48,7 @@ export class Turn {
   ) {
     const { repository, clock } = execution
     const [terms, now] = [termsOf(repository.settings), clock.now()]
+    this.#queued = waiting.length
     // Loading tasks that won't fit costs reads and time.
     this.#mostTasks = Math.min(MOST_TASKS, Math.ceil((last.room ?? MOST_TASKS) * 1.25))
     this.#intake = new Intake(waiting, { terms, now, mostTasks: this.#mostTasks })
@@ -88,8 +91,7 @@ export class Turn {
       }
       const { wallet } = queue.id
       const crowd =
-        page &&
-        crowdAfter(work.crowdAt(wallet), this.waiting.length + this.#overtaken, planned.now, timeAt(page.through))
+        page && crowdAfter(work.crowdAt(wallet), this.#queued + this.#overtaken, planned.now, timeAt(page.through))
       // With no page, the commit has only work that had to come first, which stands whoever leads next.
       if (page) work.putPage(queue.id, last.through, page, crowd)
       const conclusion = await orTransient(work.conclude())
@@ -146,14 +148,23 @@ export class Turn {
 
     count('Conflicts')
     // A caller outside the queue is quicker than a full commit, and stays outside until it sees a mark or a summons.
-    if (!isFresh(work.crowdAt(wallet), clock.now())) {
-      this.#mostTasks = 1
-      const { version } = await work.peekWallet(wallet)
-      if (this.waiting.length + this.#overtaken > CROWD) await this.queue.summon({ at: clock.now(), version })
-    }
+    const isMarked = isFresh(work.crowdAt(wallet), clock.now())
+    if (!isMarked) this.#mostTasks = 1
     // Against many rivals the best chance is at once, with the items that came back. Against one, it is just after its commit.
     if (kind === 'stale' && (!isOvertaken || this.#overtaken % 3 !== 1)) return
-    work.transaction.forget('wallet')
-    await orTransient(pollForCommit(cache, walletsAmong(atFault)))
+    // Only the wallets at fault are read again. To read the others after the poll would miss the moment.
+    await Promise.all([
+      isMarked || this.#summonIfCrowded(work),
+      orTransient(pollForCommit(cache, walletsAmong(atFault))),
+    ])
+  }
+
+  async #summonIfCrowded(work: UnitOfWork): Promise<void> {
+    const { queue, last } = this
+    // The first to queue leads, so most of a crowd comes after its leader has looked.
+    if (this.#queued <= CROWD) this.#queued = (await queue.ticketsAfter(last.through, CROWD + 1)).length
+    if (this.#queued + this.#overtaken < CROWD) return
+    const { version } = await work.peekWallet(queue.id.wallet)
+    await queue.summon({ at: this.execution.clock.now(), version })
   }
 }

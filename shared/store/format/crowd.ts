@@ -20,11 +20,16 @@ export const isFresh = (crowd: Pick<Crowd, 'at'> | undefined, now: number): bool
 /** Fewer callers than this are better off racing. */
 export const CROWD = 4
 
-const CREDIT = 3
+const LEAST_CREDIT = 3
+const MOST_CREDIT = 10
 
-/** The mark after a page, for which this many callers were waiting or racing. A crowd arrives in bursts, so one small page doesn't end it. */
+/**
+ * The mark after a page, for which this many callers were waiting or racing. A crowd arrives in bursts, so one small page
+ * doesn't end it, and the longer it has lasted the likelier it is that a few are only a lull.
+ */
 export function crowdAfter(before: Crowd | undefined, waiting: number, at: number, through: number): Crowd | undefined {
-  const credit = waiting >= CROWD ? CREDIT : (before?.credit ?? 0) - 1
+  const had = before?.credit ?? 0
+  const credit = waiting >= CROWD ? Math.min(Math.max(had + 1, LEAST_CREDIT), MOST_CREDIT) : had - 1
   return credit > 0 ? { at, through, credit } : undefined
 }
 
