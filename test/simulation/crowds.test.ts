@@ -1,23 +1,29 @@
 import { describe, expect, test } from 'vitest'
+import { toEvent } from '../../infra/tools/local/gateway.js'
 import { TICKET } from '../../shared/store/format/queue-items.js'
+import { Capacity } from '../bench/capacity.js'
 import { checkFinalAudit } from './checker/audit.js'
 import { cancelled, NONE } from './cloud/database.js'
 import { TIMEOUT } from './cloud/network.js'
 import { mark, pageIn } from './crowding.js'
+import { writeRequest } from './requests.js'
 import { play, type Scene } from './scene.js'
 
 // Callers who share commits on a crowded wallet. The checker watches every page and every reply.
 
 const STALE = { Code: 'ConditionalCheckFailed' }
+const THROTTLED = { Code: 'ThrottlingError' }
 
 const counted = (scene: Scene, name: string) => scene.weather.counts[name] ?? 0
 const isTicket = (input) => input.Item?.pk.startsWith('ticket#')
 const hasPage = (input) => pageIn(input) !== undefined
 const isPageRead = (input) => input.ExpressionAttributeValues?.[':partition']?.startsWith('page#')
+const isSummons = (input) => input.Item?.pk.startsWith('summons#')
 
-const overtaken = ({ TransactItems }) => ({
-  error: cancelled(TransactItems.map(({ Put }) => (Put.Item.pk.startsWith('wallet#') ? STALE : NONE))),
+const failingAt = (kind: string, reason: object, { TransactItems }) => ({
+  error: cancelled(TransactItems.map(({ Put }) => (Put.Item.pk.startsWith(`${kind}#`) ? reason : NONE))),
 })
+const overtaken = (input) => failingAt('wallet', STALE, input)
 
 async function crowded(scene: Scene, amount = '1000', wallet = 'ada') {
   await scene.do('credit', { wallet, amount })
@@ -71,6 +77,16 @@ describe('entering and leaving the queue', () => {
       await crowded(scene)
       for (let left = 10; left > 0; left--) await hold(scene)
       expect(counted(scene, 'tickets')).toBe(3)
+    }))
+
+  test('the mark of a crowd that has lasted outlasts a longer lull, but not ten small pages', () =>
+    play(async (scene) => {
+      await crowded(scene)
+      await atOnce(scene, 400, () => hold(scene))
+      const before = counted(scene, 'tickets answered')
+      for (let left = 15; left > 0; left--) await hold(scene)
+      expect(counted(scene, 'tickets answered') - before).toBeGreaterThan(3)
+      expect(counted(scene, 'tickets answered') - before).toBeLessThanOrEqual(10)
     }))
 
   test('a wallet that is sold out says so without the queue', () =>
@@ -155,6 +171,29 @@ describe('a ticket', () => {
       expect([statuses, ms < 1000]).toEqual([[201], true])
     }))
 
+  test("is refused if its order has gained a ledger that its caller has no scope for, whatever its leader's", () =>
+    play(async (scene) => {
+      await scene.order('o', [])
+      await scene.do('credit', { ledger: 'stock', wallet: 'bolt', amount: '5' })
+      await crowded(scene)
+      fate(scene, isPageRead, { arrives: 1000 })
+      // The model has no scopes, so this call goes round it. The checker would still object to a commit for it.
+      const event = toEvent(writeRequest({ op: 'approve', id: 'o' }), { sub: 'till', scope: 'earmark/write:usd' })
+      const approval = scene.functions.invoke('api', event)
+      await scene.wait(50)
+      expect(counted(scene, 'tickets')).toBe(1)
+
+      const reserve = [{ ledger: 'stock', wallet: 'bolt', amount: '5' }]
+      expect((await scene.send({ op: 'amendment', id: 'o', part: 'a', reserve })).status).toBe(201)
+      await hold(scene)
+
+      const { statusCode, body } = (await approval).result
+      expect([statusCode, JSON.parse(body).detail]).toEqual([403, expect.stringContaining('earmark/write:stock')])
+      expect(counted(scene, 'tickets answered by another')).toBe(1)
+      expect(await scene.get('order', { id: 'o' })).toMatchObject({ status: 'pending' })
+      expect(await scene.get('wallet', { ledger: 'stock', wallet: 'bolt' })).toMatchObject({ held: '0' })
+    }))
+
   test('of a batch is answered in part, and the rest keeps its order', () =>
     play(async (scene) => {
       await crowded(scene)
@@ -209,6 +248,23 @@ describe('a leader', () => {
       for (let at = 0; at < 100 && !hasQueued; at++) await hold(scene, { ref: `quick${at}` })
 
       expect([hasQueued, (await crowd).statuses]).toEqual([true, [201]])
+    }))
+
+  test('summons a crowd that came after it had looked, at its first loss', () =>
+    play(async (scene) => {
+      await crowded(scene)
+      const sent = []
+      scene.network.intercept = (_, input) => {
+        if (hasPage(input) || isSummons(input)) sent.push(hasPage(input) ? 'page' : 'summons')
+        return hasPage(input) && sent.length === 1 ? { ...overtaken(input), errorAt: 100 } : undefined
+      }
+      // The mark brings them all to the queue, and has worn off when the leader hears that it lost.
+      await scene.wait(330)
+      const first = hold(scene)
+      await scene.wait(30)
+      await Promise.all([first, atOnce(scene, 5, () => hold(scene))])
+
+      expect(sent.slice(0, 3)).toEqual(['page', 'summons', 'page'])
     }))
 
   test('that hangs is replaced, and its late commit applies nothing twice', () =>
@@ -281,5 +337,49 @@ describe('a leader', () => {
       isOver = true
       await Promise.all(callers)
       expect([statuses, ms < 2000]).toEqual([[200], true])
+    }))
+})
+
+describe('a throttle is not a lost race', () => {
+  test('so a leader does not poll for a rival', () =>
+    play(async (scene) => {
+      await crowded(scene)
+      const sent = []
+      scene.network.intercept = (operation, input) => {
+        if (hasPage(input) || sent.length > 0) sent.push(operation)
+        return hasPage(input) && sent.length < 3 ? failingAt('entry', THROTTLED, input) : undefined
+      }
+      expect((await hold(scene)).status).toBe(201)
+      expect(sent).toEqual(Array(3).fill('TransactWriteItems'))
+    }))
+
+  test('so a lone sender of batches wastes little of a partition that bills it for throttled commits', () =>
+    play(async (scene) => {
+      const time = {
+        get elapsed() {
+          return scene.scheduler.now
+        },
+      }
+      const capacity = new Capacity(time, 1000)
+      let throttles = 0
+      scene.network.intercept = (_, input) => {
+        for (const { Put } of input.TransactItems ?? []) {
+          if (!Put?.Item.pk.startsWith('entry#')) continue
+          if (capacity.has('entries', 2)) capacity.spend('entries', 2)
+          else {
+            throttles++
+            return failingAt('entry', THROTTLED, input)
+          }
+        }
+      }
+      for (let left = 14; left > 0; left--) {
+        const commands = Array.from({ length: 100 }, () => scene.command('credit', { amount: '1' }))
+        await scene.send({ op: 'batch', commands })
+      }
+
+      expect(await scene.get('wallet')).toMatchObject({ balance: '1400' })
+      // The first five are within what the partition had saved up.
+      expect(throttles).toBeGreaterThan(0)
+      expect(throttles).toBeLessThan(27)
     }))
 })
