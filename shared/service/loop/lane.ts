@@ -1,4 +1,4 @@
-import { isTransient, Unavailable } from '../../store/errors.js'
+import { Unavailable } from '../../store/errors.js'
 import { ownerOf } from '../../store/format/keys.js'
 import type { Conclusion, ReadTogether } from '../../store/write/transaction.js'
 import { UnitOfWork } from '../../store/write/unit-of-work.js'
@@ -12,7 +12,9 @@ import { awaitTurn } from './contention.js'
 import { Crowding } from './crowding.js'
 import { type Execution, giveUp } from './execution.js'
 import type { Job } from './job.js'
+import { Pace } from './pace.js'
 import { plan } from './plan.js'
+import { orTransient } from './transient.js'
 
 export interface LaneOptions {
   /** Tasks that share a wallet or an order apply in the order given. Otherwise any may overtake one that is stuck. */
@@ -26,9 +28,12 @@ const unanswered = (jobs: readonly Job[]) => jobs.filter(({ result }) => result 
 /** Runs jobs that share wallets or orders, as many to a commit as fit. It leaves each with a result, and never throws. */
 export class Lane {
   readonly #blame: Blame
+  readonly #pace: Pace
   readonly #crowding = new Crowding()
   /** Set while the cache has items that a transactional read has just given. */
   #fresh?: ReadTogether
+  /** Until then it isn't paced, since a partition saves up units and a batch that comes alone may as well use them. */
+  #wasThrottled = false
 
   constructor(
     private readonly execution: Execution,
@@ -36,12 +41,16 @@ export class Lane {
     private readonly options: LaneOptions,
   ) {
     this.#blame = new Blame(options.inOrder ?? false)
+    this.#pace = new Pace(execution)
   }
 
   async run(jobs: readonly Job[]): Promise<void> {
     const pending = () => unanswered(jobs)
     try {
-      for (let left = pending(); left.length > 0; left = pending()) await this.#attempt(left)
+      for (let left = pending(); left.length > 0; left = pending()) {
+        await this.#pace.wait()
+        await this.#attempt(left)
+      }
     } catch (error) {
       // Later tasks might depend on the one whose outcome is unknown, so they aren't tried.
       const failure = giveUp(this.execution, error)
@@ -63,14 +72,13 @@ export class Lane {
     const crowded = work.transaction.hasWrites && this.#crowding.marked(work, tried, clock.now())
     if (crowded) return this.#share(work, turn, crowded)
 
-    const conclusion = await work
-      .conclude(this.#fresh)
-      .catch((error) => (isTransient(error) ? error : Promise.reject(error)))
+    const conclusion = await orTransient(work.conclude(this.#fresh))
     if (conclusion instanceof Error) return this.#readAgain(work, pending, tried, conclusion)
 
     this.#fresh = conclusion.kind === 'stale' ? conclusion.fresh : undefined
     if (conclusion.kind !== 'done') return this.#lost(work, pending, tried, conclusion)
 
+    if (this.#wasThrottled) this.#pace.committed(work)
     for (const error of planned.errors) report(error)
     this.#progressed(tried, planned.results)
   }
@@ -106,11 +114,14 @@ export class Lane {
     const next = this.#nextToWait(pending, this.#blame.add(tried, conclusion.atFault.map(ownerOf)))
     const crowded = next && work.transaction.hasWrites && this.#crowding.afterLoss(work, next, conclusion.atFault)
     if (crowded) return this.#share(work, this.#blame.leastBlamed(unanswered(pending)), crowded)
+    if (next && conclusion.kind === 'busy' && !conclusion.raced) {
+      this.#wasThrottled = true
+      count('Retries')
+      return this.#pace.throttled(work, next.losses)
+    }
     // What came back saves a read. On a crowded wallet, though, it is already too old to win.
     if (!next || (conclusion.kind === 'stale' && (this.#fresh || next.losses === 1))) return count('Retries')
-    await awaitTurn(this.workspace.cache, work, next.scope.wallets ?? [], next.losses).catch((error) => {
-      if (!isTransient(error)) throw error
-    })
+    await orTransient(awaitTurn(this.workspace.cache, work, next.scope.wallets ?? [], next.losses))
   }
 
   async #readAgain(work: UnitOfWork, pending: readonly Job[], blocked: readonly Job[], cause: unknown): Promise<void> {

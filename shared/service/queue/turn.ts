@@ -1,16 +1,7 @@
 import { OutOfTime } from '../../runtime/deadline.js'
-import { isTransient } from '../../store/errors.js'
 import { CROWD, crowdAfter, isFresh } from '../../store/format/crowd.js'
 import { ownerOf, walletsAmong } from '../../store/format/keys.js'
-import {
-  type Answer,
-  bytesOf,
-  distance,
-  isHousekeeping,
-  MOST_QUEUED_BYTES,
-  type Page,
-  timeAt,
-} from '../../store/format/queue-items.js'
+import { bytesOf, isHousekeeping, MOST_QUEUED_BYTES, type Page, timeAt } from '../../store/format/queue-items.js'
 import { MAX_ITEMS } from '../../store/format/schema.js'
 import { pollForCommit } from '../../store/write/poll.js'
 import type { Waiting } from '../../store/write/queue.js'
@@ -20,9 +11,12 @@ import { Workspace } from '../../store/write/workspace.js'
 import { walletName } from '../../wallets/wallet.js'
 import { Blame } from '../loop/blame.js'
 import type { Execution } from '../loop/execution.js'
-import { Job } from '../loop/job.js'
-import { type Plan, plan } from '../loop/plan.js'
+import type { Job } from '../loop/job.js'
+import type { Pace } from '../loop/pace.js'
+import { plan } from '../loop/plan.js'
+import { orTransient } from '../loop/transient.js'
 import type { Result, Task } from '../tasks/task.js'
+import { type Entrant, Intake } from './intake.js'
 import { MOST_TASKS, type TaskQueue, termsOf } from './terms.js'
 
 /** After this many failures, tickets that are to blame are handed back, so that the others can go ahead. */
@@ -31,42 +25,22 @@ const TRIES_TOGETHER = 3
 /** After this many, all are: each caller may have other work, which doesn't need this wallet. */
 const MOST_TRIES = 7
 
-/** A ticket that this leader can run. */
-class Entrant {
-  constructor(
-    readonly position: string,
-    readonly jobs: readonly Job[],
-  ) {}
-
-  get names(): string[] {
-    return [...new Set(this.jobs.flatMap(({ names }) => names))]
-  }
-}
-
-interface Taken {
-  readonly page: Page<Result>
-  /** The write units that its commit took from its busiest partition. */
-  readonly units: number
-}
-
 const HAND_BACK = 'hand back' as const
-const NO_RESULTS: Answer<Result> = { results: [], written: [] }
 
 /** One page: a leader runs the tickets after the last, as many as fit one commit. */
 export class Turn {
   readonly #workspace: Workspace
   readonly #blame = new Blame(false)
-  readonly #entrants: Entrant[] = []
-  /** Tickets whose callers have stopped waiting. */
-  readonly #late = new Set<string>()
-  /** No task is decided at a time before its caller asked. */
-  #earliest = 0
+  readonly #intake: Intake
   #mostTasks: number
+  /** How many tickets are known to be waiting. */
+  #queued: number
   #failures = 0
   #overtaken = 0
 
   constructor(
     private readonly execution: Execution,
+    private readonly pace: Pace,
     private readonly queue: TaskQueue,
     private readonly last: Page<Result>,
     private readonly waiting: readonly Waiting<Task>[],
@@ -74,31 +48,16 @@ export class Turn {
   ) {
     const { repository, clock } = execution
     const [terms, now] = [termsOf(repository.settings), clock.now()]
+    this.#queued = waiting.length
     // Loading tasks that won't fit costs reads and time.
     this.#mostTasks = Math.min(MOST_TASKS, Math.ceil((last.room ?? MOST_TASKS) * 1.25))
-    let [tasks, until] = [0, Number.POSITIVE_INFINITY]
-    for (const { position, ticket } of waiting) {
-      if (tasks >= this.#mostTasks) break
-      if (ticket?.terms !== terms) continue
-      if (ticket.until <= now) this.#late.add(position)
-      else {
-        this.#entrants.push(
-          new Entrant(
-            position,
-            ticket.tasks.map((task) => new Job(task)),
-          ),
-        )
-        tasks += ticket.tasks.length
-        until = Math.min(until, ticket.until)
-        this.#earliest = Math.max(this.#earliest, ticket.at)
-      }
-    }
+    this.#intake = new Intake(waiting, { terms, now, mostTasks: this.#mostTasks })
     // Nothing is sent for a caller who has given up. Nothing is kept from an earlier turn, which these callers came after.
-    this.#workspace = new Workspace(repository.within(until - now), () => clock.random())
+    this.#workspace = new Workspace(repository.within(this.#intake.until - now), () => clock.random())
   }
 
   /** Gives the page once it is stored. Otherwise the next page is to be looked for. */
-  async take(): Promise<Taken | undefined> {
+  async take(): Promise<Page<Result> | undefined> {
     const taken = await this.#run().catch((error) => {
       if (error instanceof OutOfTime) throw error
       // Every leader would meet the same fault, but only one caller will by itself.
@@ -107,17 +66,17 @@ export class Turn {
     })
     if (taken !== HAND_BACK) return taken
 
-    const through = (this.#entrants.at(-1) ?? this.waiting.at(-1))?.position as string
-    await this.queue.addPage(this.last.through, { through, answers: this.#answersThrough(through, new Map()) })
+    await this.queue.addPage(this.last.through, this.#intake.handBack())
   }
 
-  async #run(): Promise<Taken | typeof HAND_BACK | undefined> {
+  async #run(): Promise<Page<Result> | typeof HAND_BACK | undefined> {
     const { execution, queue, last } = this
-    while (this.#entrants.length > 0 && this.#failures < MOST_TRIES) {
-      const entrants = this.#failures < TRIES_TOGETHER ? this.#entrants : this.#blame.leastBlamed(this.#entrants)
+    const intake = this.#intake
+    while (intake.entrants.length > 0 && this.#failures < MOST_TRIES) {
+      const entrants = this.#failures < TRIES_TOGETHER ? intake.entrants : this.#blame.leastBlamed(intake.entrants)
       const jobs = entrants.flatMap((entrant) => entrant.jobs).slice(0, this.#mostTasks)
       const work = new UnitOfWork(this.#workspace, MAX_ITEMS - 1)
-      const planned = await plan(work, jobs, { now: () => Math.max(execution.clock.now(), this.#earliest) })
+      const planned = await plan(work, jobs, { now: () => Math.max(execution.clock.now(), intake.earliest) })
       if ('blocked' in planned) {
         this.#blame.addAll(entrants.filter((entrant) => entrant.jobs.some((job) => planned.blocked.includes(job))))
         this.#failures = Math.max(this.#failures + 1, TRIES_TOGETHER)
@@ -125,27 +84,28 @@ export class Turn {
         continue
       }
 
-      const page = this.#pageOf(entrants, planned, jobs.length)
+      const page = intake.pageOf(entrants, planned, jobs.length, this.mayStay)
       if (page && planned.results.length > 1 && bytesOf(page) > MOST_QUEUED_BYTES) {
         this.#mostTasks = planned.results.length >> 1
         continue
       }
       const { wallet } = queue.id
       const crowd =
-        page &&
-        crowdAfter(work.crowdAt(wallet), this.waiting.length + this.#overtaken, planned.now, timeAt(page.through))
+        page && crowdAfter(work.crowdAt(wallet), this.#queued + this.#overtaken, planned.now, timeAt(page.through))
       // With no page, the commit has only work that had to come first, which stands whoever leads next.
       if (page) work.putPage(queue.id, last.through, page, crowd)
-      const conclusion = await work
-        .conclude()
-        .catch((error) => (isTransient(error) ? undefined : Promise.reject(error)))
-      if (!conclusion) return undefined
+      const conclusion = await orTransient(work.conclude())
+      if (conclusion instanceof Error) return undefined
 
       if (conclusion.kind === 'done') {
+        this.pace.committed(work)
         for (const error of planned.errors) execution.report(error)
-        if (!page) continue
+        if (!page) {
+          await this.pace.wait()
+          continue
+        }
         if (this.waiting.length >= CROWD) this.#tell(page)
-        return { page, units: work.transaction.busiestUnits }
+        return page
       }
       // Another leader has written this page, or is about to.
       if (conclusion.raced && conclusion.atFault.some(isHousekeeping)) return undefined
@@ -155,6 +115,7 @@ export class Turn {
         entrants.filter((entrant) => tried.has(entrant.jobs[0] as Job)),
         conclusion,
       )
+      await this.pace.wait()
     }
     return HAND_BACK
   }
@@ -164,39 +125,6 @@ export class Turn {
     const { ledger, id: wallet } = queue.id.wallet
     execution.count('SharedCommits')
     execution.log('info', 'A wallet is crowded', { ledger, wallet, waiting: waiting.length, answered: answers.size })
-  }
-
-  #pageOf(entrants: readonly Entrant[], { results, written }: Plan, planned: number): Page<Result> | undefined {
-    const answered = new Map<string, Answer<Result>>()
-    let from = 0
-    for (const { position, jobs } of entrants) {
-      if (from >= results.length) break
-      const to = from + jobs.length
-      const items = new Map(written.slice(from, to).flatMap((each) => each.map((item) => [item.join(), item] as const)))
-      answered.set(position, { results: results.slice(from, to), written: [...items.values()] })
-      from = to
-    }
-    const through = [...answered.keys()].at(-1)
-    if (through === undefined) return undefined
-
-    const next = this.waiting.find(({ position }) => position > through)?.position
-    const later = this.waiting.filter(({ position }) => position > through).slice(0, answered.size)
-    const reach = next && (distance(through, later.at(-1)?.position ?? next) * answered.size) / later.length
-    const room = results.length < planned ? results.length : undefined
-    return {
-      through,
-      answers: this.#answersThrough(through, answered),
-      next,
-      reach: reach || undefined,
-      stays: this.mayStay && next !== undefined,
-      room,
-    }
-  }
-
-  /** A ticket that was left out, being to blame or another release's, would only be left out again. */
-  #answersThrough(through: string, answered: ReadonlyMap<string, Answer<Result>>): Page<Result>['answers'] {
-    const covered = this.waiting.filter(({ position }) => position <= through && !this.#late.has(position))
-    return new Map(covered.map(({ position }) => [position, answered.get(position) ?? NO_RESULTS]))
   }
 
   async #lost(
@@ -216,22 +144,27 @@ export class Turn {
       this.#blame.add(tried, owners)
     }
     count('Retries')
-    // A throttle is no lost race. Trying again at once would spend the capacity that is being waited for.
-    if (!raced)
-      return clock.sleep(Math.max(work.transaction.busiestUnits, 20) * (0.5 + clock.random()) * this.#failures)
+    if (!raced) return this.pace.throttled(work, this.#failures)
 
     count('Conflicts')
     // A caller outside the queue is quicker than a full commit, and stays outside until it sees a mark or a summons.
-    if (!isFresh(work.crowdAt(wallet), clock.now())) {
-      this.#mostTasks = 1
-      const { version } = await work.peekWallet(wallet)
-      if (this.waiting.length + this.#overtaken > CROWD) await this.queue.summon({ at: clock.now(), version })
-    }
+    const isMarked = isFresh(work.crowdAt(wallet), clock.now())
+    if (!isMarked) this.#mostTasks = 1
     // Against many rivals the best chance is at once, with the items that came back. Against one, it is just after its commit.
     if (kind === 'stale' && (!isOvertaken || this.#overtaken % 3 !== 1)) return
-    work.transaction.forget('wallet')
-    await pollForCommit(cache, walletsAmong(atFault)).catch((error) =>
-      isTransient(error) ? undefined : Promise.reject(error),
-    )
+    // Only the wallets at fault are read again. To read the others after the poll would miss the moment.
+    await Promise.all([
+      isMarked || this.#summonIfCrowded(work),
+      orTransient(pollForCommit(cache, walletsAmong(atFault))),
+    ])
+  }
+
+  async #summonIfCrowded(work: UnitOfWork): Promise<void> {
+    const { queue, last } = this
+    // The first to queue leads, so most of a crowd comes after its leader has looked.
+    if (this.#queued <= CROWD) this.#queued = (await queue.ticketsAfter(last.through, CROWD + 1)).length
+    if (this.#queued + this.#overtaken < CROWD) return
+    const { version } = await work.peekWallet(queue.id.wallet)
+    await queue.summon({ at: this.execution.clock.now(), version })
   }
 }
