@@ -44,7 +44,9 @@ export async function statement(
   const asked = { repository, id, limit, ...days }
   const stored = await readWallet(repository, id)
   const [seq = 0, version = stored.wallet.version, ...amounts] = after?.split(' ') ?? []
-  const { unsorted, runs } = partsOf(stored, { first: Number(seq) + 1, last: Number(version) })
+  // A cursor from before a restore may reach past the history's end.
+  const last = Math.min(Number(version), stored.wallet.version)
+  const { unsorted, runs } = partsOf(stored, { first: Number(seq) + 1, last })
   const [within, read] = await Promise.all([
     Promise.all(runs.map((run) => daysIn(asked, run))),
     after === undefined ? readThrough(asked, unsorted) : undefined,
