@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest'
 import type { LocalEarmark } from '../../infra/tools/local/index.js'
 import { unwrap } from '../../shared/client/index.js'
 import { startShop } from './shop.js'
-import { act, button, figuresOf, region, stall, textOf, useBrowser } from './tab.js'
+import { act, button, figuresOf, PHONE, region, stall, textOf, useBrowser } from './tab.js'
 
 const open = useBrowser()
 let local: LocalEarmark
@@ -11,7 +11,6 @@ beforeAll(async () => {
 })
 afterAll(() => local.stop())
 
-const PHONE = { viewport: { width: 360, height: 560 }, hasTouch: true }
 const HOUR = 3_600_000
 
 const urlOf = (id: string, ledger = 'usd') => `${local.url}/console/wallets/${ledger}/${id}`
@@ -187,10 +186,13 @@ test('on a phone, everything that can be touched is 44 pixels each way', async (
     ['/lab', 'Reserve 300.00'],
     ['/orders/w', 'Ship'],
     ['/wallets/usd/w', 'Capture'],
+    ['/wallets/usd/w/holds/h', 'Adjust'],
+    ['/wallets/usd/w/statement', 'Show'],
+    ['/search?q=w', 'Refresh'],
   ]) {
     await page.goto(`${local.url}/console${path}`)
     await button(page, press).click()
-    await textOf(page.locator('main')).not.toContain('Loading…')
+    await textOf(page.locator('main')).not.toMatch(/Loading…|Searching…/)
     expect(await tooSmall(), path).toEqual([])
   }
 })

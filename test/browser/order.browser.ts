@@ -32,9 +32,10 @@ test('an order goes from placed through approved to settled', async () => {
   const events = async () => (await region(page, 'Events').locator('code').allInnerTexts()).sort().join(' ')
   await expect.poll(events).toBe('hold.captured hold.placed order.approved order.placed order.settled order.shipped')
 
-  await region(page, 'Funds in usd / ada').getByRole('link', { name: 'usd / ada' }).click()
+  await region(page, 'Funds in usd / ada').getByRole('link', { name: 'o|1+a' }).first().click()
+  await textOf(region(page, 'State')).toContain('o|1+a captured 30.00 captured 30.00')
+  await page.getByRole('link', { name: 'usd / ada' }).click()
   await figuresOf(page).toEqual(['20.00', '0.00', '0.00', '20.00'])
-  await textOf(region(page, 'Linked hold')).toContain('o|1+a captured 30.00 captured 30.00')
 })
 
 test('a refusal has its numbers in the unit of the wallet that is short', async () => {
@@ -60,7 +61,7 @@ test("cancelling frees the funds, and an order's hold has no buttons of its own"
   const page = await open(`${local.url}/console/wallets/usd/cy`)
   await textOf(region(page, 'Holds')).toContain('gone active')
   expect(await button(page, 'Release').count()).toBe(0)
-  await region(page, 'Holds').getByRole('link', { name: 'gone' }).click()
+  await region(page, 'Holds').getByRole('definition').getByRole('link', { name: 'gone' }).click()
   await act(page, 'Cancel order', { Reason: 'Changed her mind' })
   await textOf(region(page, 'Status')).toContain('Status cancelled Funds held')
   await local.deliver()
@@ -68,10 +69,8 @@ test("cancelling frees the funds, and an order's hold has no buttons of its own"
   expect((await local.client.wallet('usd', 'cy').get()).available).toBe(5000n)
 })
 
-test('the start page finds an order, and says so when there is none', async () => {
-  const page = await open(local.url)
-  await page.getByLabel('Order id').fill(' nothing ')
-  await page.keyboard.press('Enter')
+test('an order that was never placed says so', async () => {
+  const page = await open(`${local.url}/console/orders/nothing`)
   await textOf(page.getByRole('main')).toContain('No order has been placed as “nothing”')
 })
 

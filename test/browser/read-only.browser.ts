@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { expect, onTestFinished, test } from 'vitest'
 import { restart, startShop, trade } from './shop.js'
-import { button, figuresOf, region, textOf, useBrowser } from './tab.js'
+import { button, figuresOf, region, search, textOf, useBrowser } from './tab.js'
 
 const open = useBrowser()
 
@@ -78,7 +78,15 @@ test('`earmark console` reads a stack, offers no command, and keeps the token fr
   await textOf(region(page, 'Holds')).toContain('parcels-12 active')
   await textOf(page.getByRole('main')).not.toContain('Loading…')
   await textOf(page.getByRole('navigation')).toContain(`Read-only · ${new URL(stack.url).host}`)
-  expect(await page.getByRole('button').allInnerTexts()).toEqual(['Refresh', 'Active', 'All', 'Check', 'Jump'])
+  expect(await page.getByRole('button').allInnerTexts()).toEqual([
+    'Search',
+    'Refresh',
+    'Active',
+    'All',
+    'Open',
+    'Check',
+    'Jump',
+  ])
 
   page.removeAllListeners('response')
   const seen = (await Promise.all(traffic)).join()
@@ -92,5 +100,18 @@ test('`earmark console` reads a stack, offers no command, and keeps the token fr
   await stack.client.orders.place('new', { customer: 'ada', ledger: 'usd', total: 1n, shipBy: '2031-01-01T00:00:00Z' })
   await page.goto(`${url}/orders/new`)
   await textOf(region(page, 'Status')).toContain('Status pending')
-  expect(await page.getByRole('button').allInnerTexts()).toEqual(['Refresh'])
+  expect(await page.getByRole('button').allInnerTexts()).toEqual(['Search', 'Refresh'])
+
+  await search(page, 'pay_81')
+  await textOf(region(page, 'Entries in usd with this reference')).toContain('Wallet usd / ada')
+  await search(page, 'nobody')
+  await textOf(page.getByRole('main')).toContain('Nothing was found.')
+  expect(await region(page, 'Blank wallets').count()).toBe(0)
+
+  await page.goto(`${url}/wallets/usd/ada/holds/parcels-12`)
+  await textOf(region(page, 'History')).toMatch(/hold.placed .* hold.captured .* hold.released/)
+  expect(await page.getByRole('button').allInnerTexts()).toEqual(['Search', 'Refresh'])
+
+  await page.goto(`${url}/wallets/usd/ada/statement?from=2030-03-01&through=2030-03-31`)
+  await textOf(region(page, 'Statement')).toContain('Closing 856.00 0.00')
 })

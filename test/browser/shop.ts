@@ -9,6 +9,7 @@ export async function startShop(port?: number): Promise<LocalEarmark> {
     ledgers: {
       usd: { unit: 'USD', exponent: 2, attributes: { membership: { blank: 'none' } } },
       stock: { unit: 'item', exponent: 0 },
+      nzd: { unit: 'NZD', exponent: 2, timeZone: 'Pacific/Auckland' },
     },
   })
   await local.clock.set(OPENING)
@@ -25,9 +26,9 @@ export async function restart(local: LocalEarmark): Promise<LocalEarmark> {
 export async function trade(local: LocalEarmark): Promise<void> {
   const shop = local.clientFor('checkout', ['earmark/admin'])
   const ada = shop.wallet('usd', 'ada')
-  const order = { customer: 'ada', ledger: 'usd', total: 2400n, shipBy: '2030-03-08T09:00:00Z' }
+  const order = { customer: 'ada', ledger: 'usd', total: 2400n, reference: 'cart_5', shipBy: '2030-03-08T09:00:00Z' }
   const steps = [
-    () => ada.credit({ amount: 100000n, reason: 'Top-up by card' }),
+    () => ada.credit({ amount: 100000n, reason: 'Top-up by card', reference: 'pay_81' }),
     () => shop.wallet('stock', 'kettle').credit({ amount: 40n }),
     () => shop.orders.place('order-1041', { ...order, reserve: [{ ledger: 'stock', wallet: 'kettle', amount: 1n }] }),
     () => shop.orders.approve('order-1041', { reason: 'One kettle' }),

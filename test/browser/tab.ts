@@ -56,6 +56,16 @@ export async function stall(page: Page, url: string): Promise<() => void> {
 /** The notice that the page's figures are old. */
 export const freshnessOf = (page: Page) => textOf(page.getByRole('status', { name: 'Freshness' }))
 
+export const PHONE = { viewport: { width: 360, height: 560 }, hasTouch: true }
+
+export const link = (within: Page | Locator, name: string) => within.getByRole('link', { name, exact: true })
+
+/** Uses the search box, and waits for the page that it leads to. */
+export async function search(page: Page, text: string): Promise<void> {
+  await page.getByRole('searchbox').fill(text)
+  await Promise.all([page.waitForEvent('load'), page.getByRole('searchbox').press('Enter')])
+}
+
 /** Opens a command's form, types into it, and sends it. */
 export async function act(page: Page, name: string, fields: Record<string, string> = {}): Promise<Locator> {
   await button(page, name).click()

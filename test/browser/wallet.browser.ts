@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import type { LocalEarmark } from '../../infra/tools/local/index.js'
 import { startShop, trade } from './shop.js'
-import { act, button, figuresOf, region, textOf, useBrowser } from './tab.js'
+import { act, button, figuresOf, link, region, textOf, useBrowser } from './tab.js'
 
 const open = useBrowser()
 let local: LocalEarmark
@@ -10,6 +10,8 @@ beforeAll(async () => {
   await trade(local)
 })
 afterAll(() => local.stop())
+
+const SEARCH_BOX = 'Wallet, order or reference'
 
 const urlOf = (id: string) => `${local.url}/console/wallets/usd/${encodeURIComponent(id)}`
 
@@ -43,18 +45,22 @@ test('a blank wallet is found, credited, held, captured and released by keyboard
   const page = await open(`${local.url}/console`)
   const { keyboard } = page
   const use = async (name: string, ...texts: string[]) => {
-    const target = button(page, name).or(page.getByLabel(name, { exact: true }))
+    const target = button(page, name)
+      .or(link(page, name))
+      .or(page.getByLabel(name, { exact: true }))
     await target.waitFor()
     for (let tabs = 0; (await target.and(page.locator(':focus')).count()) === 0; tabs++) {
       expect(tabs).toBeLessThan(30)
       await keyboard.press('Tab')
     }
-    if (name !== 'Wallet id') await keyboard.press('Enter')
+    if (name !== SEARCH_BOX) await keyboard.press('Enter')
+    if (name.includes(' / ')) return
     for (const text of texts) await keyboard.type(text)
     await keyboard.press('Enter')
   }
 
-  await use('Wallet id', 'auth0|a+b=c:d@e~f.js')
+  await use(SEARCH_BOX, 'auth0|a+b=c:d@e~f.js')
+  await use('usd / auth0|a+b=c:d@e~f.js')
   await textOf(page.getByRole('main')).toMatch(/auth0\|a\+b=c:d@e~f\.js .* This wallet is blank/)
   await use('Credit', '976')
   await figuresOf(page).toEqual(['976.00', '0.00', '0.00', '976.00'])
@@ -113,7 +119,14 @@ test("users' text stays text", async () => {
   await textOf(region(page, 'Holds')).toContain(`By ${text} Reason ${text} metadata.${text} ${text}`)
   await textOf(region(page, 'History')).toContain(`membership ${text}`)
   expect(await page.locator('main img').count()).toBe(0)
-  for (const path of ['orders/w', `wallets/${encodeURIComponent(text)}/a`, `wallets/usd/${encodeURIComponent(text)}`]) {
+  const part = encodeURIComponent(text)
+  for (const path of [
+    'orders/w',
+    'wallets/usd/writer/holds/h',
+    `wallets/${part}/a`,
+    `wallets/usd/${part}`,
+    `search?q=${part}x`,
+  ]) {
     await page.goto(`${local.url}/console/${path}`)
     await textOf(page.getByRole('main')).toContain(text)
     expect(await page.locator('main img').count()).toBe(0)
@@ -161,16 +174,17 @@ test('it says that it is loading, then that it failed, and tries again by itself
 test('no page is wider than a small phone, with the longest ids and amounts', async () => {
   const id = 'W'.repeat(128)
   const total = 10n ** 30n - 1n
-  await local.client.wallet('usd', id).credit({ amount: total, reason: 'W'.repeat(200) })
+  await local.client.wallet('usd', id).credit({ amount: total, reason: 'W'.repeat(200), reference: id })
   await local.client.orders.place(id, { customer: id, ledger: 'usd', total, shipBy: '2031-01-01T00:00:00Z' })
   await local.client.orders.approve(id)
   await local.deliver()
 
   const page = await open(local.url, { viewport: { width: 320, height: 640 }, colorScheme: 'dark' })
-  for (const path of ['', '/lab#deadline', `/orders/${id}`, `/wallets/usd/${id}?hold=${id}`]) {
+  const underWallet = ['', `/holds/${id}`, '/statement'].map((path) => `/wallets/usd/${id}${path}`)
+  for (const path of ['', '/lab#deadline', `/orders/${id}`, `/search?q=${id}`, ...underWallet]) {
     await page.goto(`${local.url}/console${path}`)
     await page.locator('h1').waitFor()
-    await textOf(page.getByRole('main')).not.toContain('Loading…')
+    await textOf(page.getByRole('main')).not.toMatch(/Loading…|Searching…/)
     expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(320)
   }
   expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe('rgb(17, 20, 26)')

@@ -8,6 +8,7 @@ import { Loaded } from './loading/loaded.js'
 import { keepScrollForBack } from './loading/scroll.js'
 import { refresh, setPolling, useLoad } from './loading/use-load.js'
 import { pageAt } from './pages.js'
+import { SearchBox, searchedText } from './search/box.js'
 import { clientFor, readSettings } from './server.js'
 
 /** What follows /console. An address that can't be decoded is no page's. */
@@ -49,11 +50,12 @@ function App() {
             <img src="/console/assets/icon.svg" alt="" width="24" height="24" /> Earmark
           </a>
           <a href="/console" aria-current={parts.length === 0 ? 'page' : undefined}>
-            Find
+            Wallets
           </a>
           <a href="/console/lab" aria-current={parts[0] === 'lab' ? 'page' : undefined}>
             Lab
           </a>
+          <SearchBox text={searchedText()} />
           {settings && (
             <span class="badge">
               {settings.stack ? `Read-only · ${new URL(settings.stack).host}` : 'Local runtime'}

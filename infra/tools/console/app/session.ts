@@ -1,4 +1,6 @@
 import type { CallOptions, Client, Ledger } from '../../../../shared/client/index.js'
+import { UTC } from '../../../../shared/wallets/day.js'
+import { type Load, useLoad } from './loading/use-load.js'
 import { fetchJson } from './server.js'
 import { type Unit, withUnit } from './units.js'
 
@@ -16,9 +18,13 @@ export const ledgerOf = ({ ledgers }: Session, name: string | null | undefined):
 export const unitOf = (session: Session, name: string): Unit =>
   ledgerOf(session, name) ?? { unit: 'minor units', exponent: 0 }
 
+export const zoneOf = (session: Session, name: string): string => ledgerOf(session, name)?.timeZone ?? UTC
+
 export const inLedger = (session: Session, ledger: string, amount: bigint): string =>
   withUnit(amount, unitOf(session, ledger))
 
 /** The clock that deadlines go by. Under --manual it is not the browser's. */
 export const serviceNow = async ({ isLocal }: Session, options?: CallOptions): Promise<number> =>
   isLocal ? Date.parse((await fetchJson<{ now: string }>('/_local/clock', options)).now) : Date.now()
+
+export const useNow = (session: Session): Load<number> => useLoad(['now'], (options) => serviceNow(session, options))

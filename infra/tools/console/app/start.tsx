@@ -1,12 +1,12 @@
 import type { Ledger } from '../../../../shared/client/index.js'
 import { useAddress } from './address.js'
-import { Field, LedgerField } from './forms/fields.js'
-import { Form } from './forms/form.js'
+import { LedgerField } from './forms/fields.js'
 import { Refresh } from './loading/freshness.js'
-import { firstPage, Paged } from './loading/paged.js'
+import { Paged } from './loading/paged.js'
+import { firstPage } from './loading/paging.js'
 import { PlaceOrder } from './order/place.js'
 import { Heading } from './parts/text.js'
-import { orderPath, walletPath } from './paths.js'
+import { walletPath } from './paths.js'
 import { ledgerOf, type Session } from './session.js'
 import { show } from './units.js'
 
@@ -15,7 +15,7 @@ const Wallets = ({ session, ledger }: { session: Session; ledger: Ledger }) => (
     name="wallets"
     filter={ledger.name}
     list={(options) => session.client.wallets(ledger.name, { limit: 10 }, options)}
-    empty="No wallet in this ledger has been written to. Any id opens as a blank one."
+    empty="No wallet in this ledger has been written to."
   >
     {(wallets) => (
       <ul class="lines" aria-label={`Wallets in ${ledger.name}`}>
@@ -41,33 +41,23 @@ export function StartPage({ session }: { session: Session }) {
   if (!ledger) return <p class="notice">This token may read no ledger.</p>
   return (
     <>
-      <Heading title="Find a wallet or an order">
+      <Heading title="Wallets">
+        {session.isLocal && <PlaceOrder session={session} ledger={ledger} />}
         <Refresh isLive={session.isLocal} />
       </Heading>
       <div class="columns">
         <section class="card">
-          <h2>Wallet</h2>
-          <Form class="inline" submit={(typed) => location.assign(walletPath(ledger.name, typed.id('wallet id')))}>
-            <LedgerField ledgers={session.ledgers} value={ledger} choose={choose} />
-            <Field label="Wallet id" name="wallet id" />
-            <button type="submit" class="primary">
-              Open wallet
-            </button>
-          </Form>
+          <LedgerField ledgers={session.ledgers} value={ledger} choose={choose} />
           <Wallets key={ledger.name} session={session} ledger={ledger} />
         </section>
         <div class="stack">
           <section class="card">
-            <header>
-              <h2>Order</h2>
-              {session.isLocal && <PlaceOrder session={session} ledger={ledger} />}
-            </header>
-            <Form class="inline" submit={(typed) => location.assign(orderPath(typed.id('order id')))}>
-              <Field label="Order id" name="order id" />
-              <button type="submit" class="primary">
-                Open order
-              </button>
-            </Form>
+            <h2>Looking for something?</h2>
+            <p>
+              The search box at the top of every page takes a wallet’s id, an order’s id or a reference of yours, such
+              as a payment’s, and looks in every ledger.
+            </p>
+            {session.isLocal && <p>To start a wallet, search for an id that is new, open it blank and credit it.</p>}
           </section>
           <section class="card">
             <h2>New to holds?</h2>

@@ -28,7 +28,19 @@ export const AmountField = ({ unit, label = 'Amount', name = 'amount', defaultVa
   />
 )
 
-export const ReasonField = () => <Field label="Reason (optional)" name="reason" required={false} />
+export const NoteFields = () => (
+  <div class="inline">
+    <Field label="Reason (optional)" name="reason" required={false} />
+    <Field label="Reference (optional)" name="reference" required={false} />
+  </div>
+)
+
+export const DayField = ({ label, ...input }: Pick<FieldProps, 'label' | 'name' | 'defaultValue'>) => (
+  <label>
+    {label}
+    <input type="date" required min="1970-01-01" max="9999-12-31" {...input} />
+  </label>
+)
 
 interface LedgerProps {
   readonly name?: string
@@ -57,16 +69,16 @@ const DURATIONS = { '7 days': 604_800, '1 day': 86_400, '1 hour': 3600, '1 minut
 interface DurationProps {
   readonly label: string
   readonly name: string
-  /** `never` is on offer only where it comes first. */
-  readonly first: keyof typeof DURATIONS | 'never'
+  /** `never` and `unchanged` are on offer only where they come first. */
+  readonly first: keyof typeof DURATIONS | 'never' | 'unchanged'
 }
 
-/** Its value is in seconds, and empty for `never`. */
+/** Its value is in seconds, and empty for those two. */
 export const DurationField = ({ label, name, first }: DurationProps) => (
   <label>
     {label}
     <select name={name}>
-      {first === 'never' && <option value="">never</option>}
+      {!(first in DURATIONS) && <option value="">{first}</option>}
       {Object.entries(DURATIONS).map(([text, seconds]) => (
         <option key={text} value={seconds} selected={text === first}>
           {text}

@@ -1,9 +1,8 @@
 import { parseAmount } from '../../../../../shared/client/index.js'
 import { LIMITS } from '../../../../../shared/contract/limits.js'
-import { parse } from '../../../../../shared/contract/parse.js'
-import { id } from '../../../../../shared/contract/values.js'
-import { isRefusal } from '../../../../../shared/wallets/refusal.js'
+import { WAITING_REF } from '../../../../../shared/wallets/payees/waiting.js'
 import type { Unit } from '../units.js'
+import { unwrapped, whyNoId } from './pasted.js'
 
 /** What was typed into a form. Each reader gives a value or throws a reason for the person who typed it. */
 export class Typed {
@@ -18,9 +17,24 @@ export class Typed {
   }
 
   id(name: string): string {
-    const value = parse(id, this.text(name), `The ${name}`)
-    if (isRefusal(value)) throw new RangeError(`${value.detail}.`)
-    return value
+    const text = unwrapped(this.text(name) ?? '')
+    const why = whyNoId(text)
+    if (why) throw new RangeError(`The ${name} ${why}.`)
+    return text
+  }
+
+  /** Of a hold that exists, which may be one that Earmark made. */
+  ref(name: string): string {
+    const text = unwrapped(this.text(name) ?? '')
+    return WAITING_REF.test(text) ? text : this.id(name)
+  }
+
+  notes(): { reason?: string; reference?: string } {
+    return { reason: this.text('reason'), reference: this.text('reference') && this.id('reference') }
+  }
+
+  seconds(name: string): number | undefined {
+    return Number(this.text(name)) || undefined
   }
 
   amount(unit: Unit, { name = 'amount', mayBeZero = false } = {}): bigint {

@@ -2,7 +2,7 @@ import { useIsFetching } from '@tanstack/preact-query'
 import type { ComponentChildren } from 'preact'
 import { iso } from '../../../../../shared/contract/problems.js'
 import { explain } from '../parts/failure.js'
-import { Time } from '../parts/text.js'
+import { Time } from '../parts/time.js'
 import { isOld, loads, refresh, useTick } from './use-load.js'
 
 /** Of the answers on show. A load that has none speaks for itself, in `Loaded`. */

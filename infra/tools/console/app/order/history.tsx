@@ -3,7 +3,9 @@ import type { OrderChange } from '../../../../../shared/client/index.js'
 import { LIMITS } from '../../../../../shared/contract/limits.js'
 import { Loaded } from '../loading/loaded.js'
 import { useLoad } from '../loading/use-load.js'
-import { Badge, type Fact, Facts, metadataFacts, Time } from '../parts/text.js'
+import { noteFacts } from '../parts/notes.js'
+import { Badge, type Fact, Facts } from '../parts/text.js'
+import { Time } from '../parts/time.js'
 import { inLedger, type Session } from '../session.js'
 import { type Props, useLines } from './lines.js'
 
@@ -27,7 +29,7 @@ const Change = ({
       </span>
     </header>
     <Facts facts={lineFacts(session, change.lines)} />
-    <Facts facts={[['By', change.actor], ['Reason', change.reason], ...metadataFacts(change.metadata)]} />
+    <Facts facts={[['By', change.actor], ...noteFacts(change)]} />
   </li>
 )
 

@@ -2,8 +2,8 @@ import type { Hold, Order } from '../../../../../shared/client/index.js'
 import { Loaded } from '../loading/loaded.js'
 import { type Load, useLoad } from '../loading/use-load.js'
 import { HoldBar } from '../parts/hold-bar.js'
+import { WalletLink } from '../parts/links.js'
 import { Facts } from '../parts/text.js'
-import { holdPath, walletPath } from '../paths.js'
 import { ledgerOf, type Session, unitOf } from '../session.js'
 import { show, withUnit } from '../units.js'
 
@@ -35,9 +35,7 @@ function Line({ session, order, line }: Props & { line: HeldLine }) {
     <section class="card" aria-label={`Funds in ${ledger} / ${wallet}`}>
       <header>
         <h2>
-          <a href={hold ? holdPath(ledger, wallet, hold.ref) : walletPath(ledger, wallet)}>
-            {ledger} / {wallet}
-          </a>
+          <WalletLink ledger={ledger} id={wallet} />
         </h2>
         <span class="number">{withUnit(amount, unit)}</span>
       </header>
@@ -49,7 +47,7 @@ function Line({ session, order, line }: Props & { line: HeldLine }) {
         ]}
       />
       {hold ? (
-        <HoldBar hold={hold} unit={unit} ledger={ledger} />
+        <HoldBar hold={hold} unit={unit} wallet={{ ledger, id: wallet }} />
       ) : (
         <p class="muted">{order.funds === 'none' ? 'Not held.' : 'Its hold can’t be read here.'}</p>
       )}

@@ -3,7 +3,8 @@ import { Loaded } from '../loading/loaded.js'
 import { useLoad } from '../loading/use-load.js'
 import { Events, type Published } from '../parts/events.js'
 import { Heading, NotFound } from '../parts/text.js'
-import type { Session } from '../session.js'
+import { TimeZone } from '../parts/time.js'
+import { type Session, zoneOf } from '../session.js'
 import { History } from './history.js'
 import { Lines, type Props } from './lines.js'
 import { Standing } from './standing.js'
@@ -12,7 +13,7 @@ function Body(props: Props) {
   const { session, order } = props
   const concerns = (event: Published) => (event.order?.id ?? event.entry?.hold?.order) === order.id
   return (
-    <>
+    <TimeZone value={zoneOf(session, order.ledger)}>
       <Heading kind="Order" title={order.id}>
         <Refresh isLive={session.isLocal} />
       </Heading>
@@ -26,7 +27,7 @@ function Body(props: Props) {
           {session.isLocal && <Events session={session} concerns={concerns} />}
         </div>
       </div>
-    </>
+    </TimeZone>
   )
 }
 

@@ -2,7 +2,7 @@ import { useRef, useState } from 'preact/hooks'
 import type { Ledger } from '../../../../../shared/client/index.js'
 import { LIMITS } from '../../../../../shared/contract/limits.js'
 import { Action } from '../forms/action.js'
-import { AmountField, DurationField, Field, LedgerField, ReasonField } from '../forms/fields.js'
+import { AmountField, DurationField, Field, LedgerField, NoteFields } from '../forms/fields.js'
 import type { Typed } from '../forms/typed.js'
 import { orderPath } from '../paths.js'
 import { type Session, serviceNow, unitOf } from '../session.js'
@@ -68,7 +68,7 @@ function Fields({ session, customer, ...props }: Props) {
         <DurationField label="Ship within" name="ship within" first="7 days" />
       </div>
       <p class="muted hint">Both count from placing. An order that misses either is cancelled.</p>
-      <ReasonField />
+      <NoteFields />
     </>
   )
 }
@@ -100,7 +100,7 @@ export function PlaceOrder(props: Props) {
     const after = (name: string) => now + 1000 * Number(typed.text(name))
     const shipBy = new Date(after('ship within'))
     const approveBy = new Date(Math.min(after('approve within'), shipBy.getTime()))
-    const result = await session.client.orders.place(id, { ...basket, approveBy, shipBy, reason: typed.text('reason') })
+    const result = await session.client.orders.place(id, { ...basket, approveBy, shipBy, ...typed.notes() })
     if (result.ok) location.assign(orderPath(id))
     return result
   }

@@ -1,9 +1,11 @@
 import type { Order } from '../../../../../shared/client/index.js'
 import { Action } from '../forms/action.js'
-import { ReasonField } from '../forms/fields.js'
-import { Badge, Facts, metadataFacts, Time } from '../parts/text.js'
+import { NoteFields } from '../forms/fields.js'
+import { noteFacts } from '../parts/notes.js'
+import { Badge, Facts } from '../parts/text.js'
+import { Time } from '../parts/time.js'
 import { walletPath } from '../paths.js'
-import { inLedger, unitOf } from '../session.js'
+import { inLedger, unitOf, zoneOf } from '../session.js'
 import { type Props, useLines } from './lines.js'
 import { useIsOverdue } from './overdue.js'
 
@@ -64,11 +66,11 @@ export function Standing({ session, order }: Props) {
             primary={step !== 'cancel' && !isOverdue}
             label={label}
             title={`${label} ${id}`}
-            send={(typed) => session.client.orders[step](id, { reason: typed.text('reason') })}
+            send={(typed) => session.client.orders[step](id, typed.notes())}
             unitOf={(refusal) => unitOf(session, refusal.ledger ?? ledger)}
           >
             <p>{does}</p>
-            <ReasonField />
+            <NoteFields />
           </Action>
         ))}
       </div>
@@ -80,6 +82,7 @@ export function Standing({ session, order }: Props) {
               {customer}
             </a>,
           ],
+          ['Time zone', zoneOf(session, ledger)],
           ['Placed', <Time key="placed" iso={order.createdAt} />],
           ['Placed by', order.actor],
           ['Approve by', <Time key="approve" iso={order.approveBy} />],
@@ -87,8 +90,7 @@ export function Standing({ session, order }: Props) {
           ['Shipped', shippedAt && <Time iso={shippedAt} />],
           ['Last changed', <Time key="changed" iso={order.updatedAt} />],
           ['Changed by', order.updatedBy],
-          ['Reason', order.reason],
-          ...metadataFacts(order.metadata),
+          ...noteFacts(order),
         ]}
       />
     </section>

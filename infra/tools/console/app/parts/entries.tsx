@@ -1,14 +1,21 @@
+import { useContext } from 'preact/hooks'
 import type { Entry, Wallet } from '../../../../../shared/client/index.js'
-import { holdPath, walletPath } from '../paths.js'
 import { isLong, show, type Unit } from '../units.js'
+import { isBackdated } from './backdated.js'
+import { linkFacts } from './entry-links.js'
 import { freedBy } from './freed.js'
+import { WalletLink } from './links.js'
+import { noteFacts } from './notes.js'
 import { nameOf } from './payee.js'
-import { type Fact, Facts, metadataFacts, Time } from './text.js'
+import { type Fact, Facts } from './text.js'
+import { Time, TimeZone } from './time.js'
 
 interface Props {
   readonly unit: Unit
   /** The lab's wallet isn't a real one, so its entries link nowhere. */
   readonly linked?: boolean
+  /** For entries of several wallets. */
+  readonly namesWallet?: boolean
 }
 
 const settingsOf = ({ creditLimit, frozen, attributes }: Wallet, unit: Unit): Fact[] => [
@@ -17,8 +24,9 @@ const settingsOf = ({ creditLimit, frozen, attributes }: Wallet, unit: Unit): Fa
   ...Object.entries(attributes),
 ]
 
-function Row({ entry, unit, linked }: Props & { entry: Entry }) {
-  const { wallet, hold, counterparty, legs, payees = [] } = entry
+function Row({ entry, unit, linked, namesWallet }: Props & { entry: Entry }) {
+  const { wallet, hold, legs, payees = [] } = entry
+  const timeZone = useContext(TimeZone)
   const freed = freedBy(entry)
   return (
     <tr>
@@ -30,19 +38,15 @@ function Row({ entry, unit, linked }: Props & { entry: Entry }) {
         </span>
         <Facts
           facts={[
-            [
-              'Hold',
-              hold && linked ? <a href={holdPath(wallet.ledger, wallet.id, hold.ref)}>{hold.ref}</a> : hold?.ref,
-            ],
+            ['Wallet', namesWallet && <WalletLink ledger={wallet.ledger} id={wallet.id} />],
+            ...(linked ? linkFacts(entry) : [['Hold', hold?.ref] as const]),
             ['Freed', freed > 0n && show(freed, unit)],
             ...payees.map((payee): Fact => [`Share of ${nameOf(payee)}`, show(payee.amount, unit)]),
             ['Expires', entry.expiresAt && <Time iso={entry.expiresAt} />],
-            ['With', counterparty && <a href={walletPath(wallet.ledger, counterparty)}>{counterparty}</a>],
             ...(entry.type === 'wallet.updated' ? settingsOf(wallet, unit) : []),
             ['By', entry.actor],
-            ['Booked on', !entry.at.startsWith(entry.bookedOn) && entry.bookedOn],
-            ['Reason', entry.reason],
-            ...metadataFacts(entry.metadata),
+            ['Booked on', isBackdated(entry, timeZone) && entry.bookedOn],
+            ...noteFacts(entry),
           ]}
         />
       </td>
@@ -91,7 +95,7 @@ export const Entries = ({ entries, ...props }: Props & { entries: readonly Entry
     </thead>
     <tbody>
       {entries.map((entry) => (
-        <Row key={entry.seq} entry={entry} {...props} />
+        <Row key={`${entry.wallet.id} ${entry.seq}`} entry={entry} {...props} />
       ))}
     </tbody>
   </table>

@@ -4,14 +4,15 @@ import { REPLIES } from '../../../../../shared/contract/replies.js'
 import { useAddress } from '../address.js'
 import { Loaded } from '../loading/loaded.js'
 import { useLoad } from '../loading/use-load.js'
-import { walletPath } from '../paths.js'
 import { fetchJson } from '../server.js'
 import { inLedger, type Session } from '../session.js'
 import { freedBy } from './freed.js'
-import { Time } from './text.js'
+import { WalletLink } from './links.js'
+import { Time } from './time.js'
 
 export interface Published {
   readonly type: string
+  readonly at?: string
   readonly entry?: Entry
   readonly order?: Order
 }
@@ -23,11 +24,11 @@ const SHOWN = 6
 async function latestEvents(options: CallOptions): Promise<Published[]> {
   const path = `/_local/events?limit=${SEARCHED}`
   const { data } = await fetchJson<{ data: { detailType: string; detail: unknown }[] }>(path, options)
-  return data.reverse().map(({ detailType, detail }) => ({
-    type: detailType,
-    entry: z.safeParse(REPLIES.Entry, detail).data,
-    order: z.safeParse(REPLIES.Order, detail).data,
-  }))
+  return data.reverse().map(({ detailType, detail }) => {
+    const entry = z.safeParse(REPLIES.Entry, detail).data
+    const order = z.safeParse(REPLIES.Order, detail).data
+    return { type: detailType, at: entry?.at ?? order?.updatedAt, entry, order }
+  })
 }
 
 function About({ session, type, entry }: { session: Session; type: string; entry: Entry }) {
@@ -37,7 +38,7 @@ function About({ session, type, entry }: { session: Session; type: string; entry
     <span>
       {/* `wallet.created` repeats the first entry, whose amount would read as a second one. */}
       {type === 'wallet.created' ? 'first use of' : `${inLedger(session, ledger, entry.amount)} in`}{' '}
-      <a href={walletPath(ledger, id)}>{`${ledger} / ${id}`}</a>
+      <WalletLink ledger={ledger} id={id} />
       {freed > 0n && `, freeing ${inLedger(session, ledger, freed)}`}
     </span>
   )
@@ -49,13 +50,11 @@ export function Events({ session, concerns }: { session: Session; concerns: (eve
   const showsAll = address.get('events') === 'all'
   const load = useLoad(['events'], async (options) => (await latestEvents(options)).filter(concerns))
 
-  const line = ({ type, entry, order }: Published) => (
+  const line = ({ type, at, entry, order }: Published) => (
     <li key={[type, entry?.wallet.ledger, entry?.wallet.id, entry?.seq, order?.id, order?.version].join()}>
       <code>{type}</code>
       {entry ? <About session={session} type={type} entry={entry} /> : <span>{order?.partId ?? order?.id}</span>}
-      <span class="muted">
-        <Time iso={entry?.at ?? order?.updatedAt ?? ''} />
-      </span>
+      <span class="muted">{at && <Time iso={at} />}</span>
     </li>
   )
   const list = (events: readonly Published[]) => (

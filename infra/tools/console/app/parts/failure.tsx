@@ -1,6 +1,6 @@
 import { EarmarkError, type Problem } from '../../../../../shared/client/index.js'
-import { walletPath } from '../paths.js'
 import { type Unit, withUnit } from '../units.js'
+import { WalletLink } from './links.js'
 import { type Fact, Facts } from './text.js'
 
 const AMOUNTS = {
@@ -20,7 +20,7 @@ export function Refused({ problem, unit }: { problem: Problem; unit: Unit }) {
     return amount === undefined ? [] : [[name, withUnit(amount, unit)]]
   })
   const short = requested !== undefined && available !== undefined && withUnit(requested - available, unit)
-  const where = ledger && wallet && <a href={walletPath(ledger, wallet)}>{`${ledger} / ${wallet}`}</a>
+  const where = ledger && wallet && <WalletLink ledger={ledger} id={wallet} />
   return (
     <div class="alert" role="alert">
       <p>

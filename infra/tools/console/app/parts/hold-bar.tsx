@@ -1,9 +1,11 @@
 import type { ComponentChildren } from 'preact'
-import type { Hold } from '../../../../../shared/client/index.js'
-import { orderPath } from '../paths.js'
+import type { Hold, Wallet } from '../../../../../shared/client/index.js'
 import { percent, show, type Unit } from '../units.js'
+import { HoldLink, OrderLink } from './links.js'
+import { noteFacts } from './notes.js'
 import { nameOf, Payee } from './payee.js'
-import { Badge, Facts, metadataFacts, Time } from './text.js'
+import { Badge, Facts } from './text.js'
+import { Time } from './time.js'
 
 const PARTS = ['captured', 'released', 'remaining'] as const
 
@@ -15,16 +17,18 @@ function deadlineOf({ expiresAt, order }: Hold) {
 interface Props {
   readonly hold: Hold
   readonly unit: Unit
-  /** For links to its payees. */
-  readonly ledger?: string
+  /** For links to it and to its payees. The lab's hold has none. */
+  readonly wallet?: Pick<Wallet, 'ledger' | 'id'>
+  readonly isOnOwnPage?: boolean
   readonly children?: ComponentChildren
 }
 
-export const HoldBar = ({ hold, unit, ledger, children }: Props) => (
+export const HoldBar = ({ hold, unit, wallet, isOnOwnPage, children }: Props) => (
   <article class="hold" aria-label={`Hold ${hold.ref}`}>
     <header>
       <h3>
-        {hold.ref} <Badge value={hold.status} />
+        {wallet && !isOnOwnPage ? <HoldLink ledger={wallet.ledger} wallet={wallet.id} holdRef={hold.ref} /> : hold.ref}{' '}
+        <Badge value={hold.status} />
       </h3>
       <b class="number">{show(hold.amount, unit)}</b>
     </header>
@@ -44,13 +48,12 @@ export const HoldBar = ({ hold, unit, ledger, children }: Props) => (
       facts={[
         ['Deadline', deadlineOf(hold)],
         ['Expiry', hold.status === 'expired' && (hold.expiryRecorded ? 'recorded' : 'not recorded yet')],
-        ['Order', hold.order && <a href={orderPath(hold.order)}>{hold.order}</a>],
+        ['Order', hold.order && <OrderLink id={hold.order} />],
         ['Placed', <Time key="placed" iso={hold.createdAt} />],
         ['By', hold.actor],
-        ['Reason', hold.reason],
         ['Overage', hold.overage > 0n && show(hold.overage, unit)],
         ['Refunded', hold.refunded > 0n && show(hold.refunded, unit)],
-        ...metadataFacts(hold.metadata),
+        ...noteFacts(hold),
       ]}
     />
     {hold.payees && (
@@ -58,7 +61,7 @@ export const HoldBar = ({ hold, unit, ledger, children }: Props) => (
         {hold.payees.map((payee) => (
           <li key={nameOf(payee)}>
             <span>
-              Paid to <Payee payee={payee} ledger={ledger} />
+              Paid to <Payee payee={payee} ledger={wallet?.ledger} />
             </span>
             <div class="number">
               <b>{show(payee.paid, unit)}</b>

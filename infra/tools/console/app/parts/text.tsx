@@ -16,13 +16,6 @@ export function Heading({ kind, title, children }: { kind?: string; title: strin
   )
 }
 
-/** In UTC, as the API and the booking days are, so that two people read the same time. */
-export const Time = ({ iso, exact }: { iso: string; exact?: boolean }) => (
-  <time dateTime={iso} title={iso}>
-    {iso.slice(0, 10)} {iso.slice(11, exact ? 23 : 19)}&nbsp;UTC
-  </time>
-)
-
 export const Badge = ({ value }: { value: string }) => (
   <span class={`badge is-${value.replaceAll(' ', '-')}`}>{value}</span>
 )
@@ -47,15 +40,11 @@ export const Facts = ({ facts }: { facts: readonly Fact[] }) => (
   </dl>
 )
 
-/** Prefixed, so that a caller's name can't pass for one of the service's own. */
-export const metadataFacts = (metadata: Readonly<Record<string, string>> = {}): Fact[] =>
-  Object.entries(metadata).map(([name, value]) => [`metadata.${name}`, value])
-
 export const NotFound = ({ title, children }: { title: string; children: ComponentChildren }) => (
   <>
     <Heading title={title} />
     <p class="notice">
-      {children} <a href="/console">Find a wallet or an order</a>.
+      {children} <a href="/console">See the wallets</a>, or use the search box.
     </p>
   </>
 )

@@ -29,13 +29,13 @@ function verdict(wallet: Wallet, amount: bigint, unit: Unit): string {
 
 interface Question {
   /** Makes each check a read of its own. */
-  readonly id: string
+  readonly checkId: string
   readonly amount: bigint
 }
 
 /** Someone will act on it, so unlike the page's figures it is withdrawn as soon as it is old. */
-function Answer({ id, amount, ...subject }: Subject & Question) {
-  const { answer, error, isFresh } = useLoad(['snapshot', id], (options) => subject.api.snapshot(options))
+function Answer({ checkId, amount, ...subject }: Subject & Question) {
+  const { answer, error, isFresh } = useLoad(['snapshot', checkId], (options) => subject.api.snapshot(options))
   if (error !== undefined) return <Failure error={error} />
   if (!answer || !isFresh) return <p class="muted loading">Checking…</p>
   const { wallet, holds } = answer.value
@@ -50,7 +50,7 @@ function Answer({ id, amount, ...subject }: Subject & Question) {
 export function CanSpend(subject: Subject) {
   const [question, setQuestion] = useState<Question>()
   function submit(typed: Typed) {
-    setQuestion({ id: crypto.randomUUID(), amount: typed.amount(subject.ledger) })
+    setQuestion({ checkId: crypto.randomUUID(), amount: typed.amount(subject.ledger) })
     // Or the figures above could disagree with the answer.
     refresh()
   }

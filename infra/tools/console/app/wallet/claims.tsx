@@ -2,8 +2,11 @@ import type { ComponentChildren } from 'preact'
 import type { Hold } from '../../../../../shared/client/index.js'
 import { Loaded } from '../loading/loaded.js'
 import { useLoad } from '../loading/use-load.js'
-import { Facts, Time } from '../parts/text.js'
-import { holdPath, orderPath } from '../paths.js'
+import { linkFacts } from '../parts/entry-links.js'
+import { HoldLink, OrderLink } from '../parts/links.js'
+import { noteFacts } from '../parts/notes.js'
+import { Facts } from '../parts/text.js'
+import { Time } from '../parts/time.js'
 import { type Unit, withUnit } from '../units.js'
 import type { Subject } from './subject.js'
 import { type Unpaid, unpaidIn } from './unpaid.js'
@@ -44,12 +47,12 @@ function ClaimList({ title, claims, total, others, unit }: ListProps) {
 function heldBy({ wallet }: Subject, hold: Hold): Claim {
   const about = (
     <>
-      Held by <a href={holdPath(wallet.ledger, wallet.id, hold.ref)}>{hold.ref}</a>
+      Held by <HoldLink ledger={wallet.ledger} wallet={wallet.id} holdRef={hold.ref} />
       <Facts
         facts={[
-          ['Order', hold.order && <a href={orderPath(hold.order)}>{hold.order}</a>],
+          ['Order', hold.order && <OrderLink id={hold.order} />],
           ['Until', hold.expiresAt && <Time iso={hold.expiresAt} />],
-          ['Reason', hold.reason],
+          ...noteFacts(hold),
         ]}
       />
     </>
@@ -61,13 +64,7 @@ function owedFor({ entry, amount }: Unpaid): Claim {
   const about = (
     <>
       Owed for entry {entry.seq}, {entry.type}
-      <Facts
-        facts={[
-          ['On', <Time key="on" iso={entry.at} />],
-          ['Hold', entry.hold?.ref ?? entry.counterpartyRef],
-          ['Reason', entry.reason],
-        ]}
-      />
+      <Facts facts={[['On', <Time key="on" iso={entry.at} />], ...linkFacts(entry), ...noteFacts(entry)]} />
     </>
   )
   return { key: entry.seq, amount, about }

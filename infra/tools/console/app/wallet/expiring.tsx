@@ -1,4 +1,4 @@
-import { Time } from '../parts/text.js'
+import { Time } from '../parts/time.js'
 import { withUnit } from '../units.js'
 import type { Subject } from './subject.js'
 

@@ -1,6 +1,11 @@
+import * as z from 'zod/mini'
+import { day as daySchema } from '../../../../../shared/contract/values.js'
 import { useAddress } from '../address.js'
+import { endOfDay } from '../days.js'
+import { DayField } from '../forms/fields.js'
 import { Form } from '../forms/form.js'
-import { firstPage, Paged } from '../loading/paged.js'
+import { Paged } from '../loading/paged.js'
+import { firstPage } from '../loading/paging.js'
 import { Entries } from '../parts/entries.js'
 import type { Subject } from './subject.js'
 
@@ -8,18 +13,15 @@ const PAGE = 20
 
 export function History({ api, ledger }: Subject) {
   const [address, change] = useAddress()
-  const day = address.get('day') ?? undefined
+  const day = z.safeParse(daySchema, address.get('day')).data
   const jumpTo = (to: string | undefined) => change({ day: to, ...firstPage('history') })
-  const until = day && `${day}T23:59:59.999Z`
+  const until = day && endOfDay(day, ledger.timeZone)
   return (
     <section class="card" aria-label="History">
       <header>
         <h2>History</h2>
         <Form class="inline" submit={(typed) => jumpTo(typed.text('day'))}>
-          <label>
-            Jump to a day (UTC)
-            <input type="date" name="day" required min="1970-01-01" max="9999-12-31" defaultValue={day} />
-          </label>
+          <DayField label={`Jump to a day (${ledger.timeZone})`} name="day" defaultValue={day} />
           <button type="submit">Jump</button>
         </Form>
       </header>

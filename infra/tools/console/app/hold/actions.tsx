@@ -1,0 +1,89 @@
+import { formatAmount, type Hold } from '../../../../../shared/client/index.js'
+import { isWaitingRef } from '../../../../../shared/wallets/payees/waiting.js'
+import { Action } from '../forms/action.js'
+import { AmountField, DurationField, NoteFields } from '../forms/fields.js'
+import type { Typed } from '../forms/typed.js'
+import { withUnit } from '../units.js'
+import type { Addressed } from '../wallet/subject.js'
+
+type Props = Addressed & { readonly hold: Hold }
+
+function Capture({ api, ledger, hold }: Props) {
+  function send(typed: Typed, key: string) {
+    const final = typed.text('final') === 'on'
+    const amount = typed.amount(ledger, { mayBeZero: final })
+    return api.capture(hold.ref, { amount, final, ...typed.notes() }, { key })
+  }
+  return (
+    <Action label="Capture" title={`Capture from ${hold.ref}`} send={send} unitOf={() => ledger}>
+      <AmountField unit={ledger} defaultValue={formatAmount(hold.remaining, ledger)} />
+      <label class="check">
+        <input type="checkbox" name="final" /> Final: free the rest
+      </label>
+      <NoteFields />
+    </Action>
+  )
+}
+
+const Release = ({ api, ledger, hold }: Props) => (
+  <Action
+    label="Release"
+    title={`Release ${hold.ref}`}
+    send={(typed) => api.release(hold.ref, typed.notes())}
+    unitOf={() => ledger}
+  >
+    <p>
+      This frees all that remains: {withUnit(hold.remaining, ledger)} when this form opened. What was captured stays
+      captured.
+    </p>
+    <NoteFields />
+  </Action>
+)
+
+function Adjust({ api, ledger, hold }: Props) {
+  const isWaiting = isWaitingRef(hold.ref)
+  function send(typed: Typed, key: string) {
+    // An amount that was left alone mustn't undo another caller's change.
+    const amount = isWaiting || typed.amount(ledger) === hold.amount ? undefined : typed.amount(ledger)
+    const expiresIn = typed.seconds('expires in')
+    if (amount === undefined && expiresIn === undefined) throw new RangeError('Nothing has been changed.')
+    return api.adjust(hold.ref, { amount, expiresIn, ...typed.notes() }, { key })
+  }
+  return (
+    <Action label="Adjust" title={`Adjust ${hold.ref}`} send={send} unitOf={() => ledger}>
+      {!isWaiting && (
+        <AmountField label="New whole amount" unit={ledger} defaultValue={formatAmount(hold.amount, ledger)} />
+      )}
+      <DurationField label="Expires in" name="expires in" first="unchanged" />
+      <NoteFields />
+    </Action>
+  )
+}
+
+function Refund({ api, ledger, hold }: Props) {
+  const refundable = hold.captured + hold.overage - hold.refunded
+  const send = (typed: Typed, key: string) =>
+    api.refund(hold.ref, { amount: typed.amount(ledger), ...typed.notes() }, { key })
+  if (refundable === 0n) return null
+  return (
+    <Action label="Refund" title={`Refund from ${hold.ref}`} send={send} unitOf={() => ledger}>
+      <AmountField unit={ledger} defaultValue={formatAmount(refundable, ledger)} />
+      <NoteFields />
+    </Action>
+  )
+}
+
+/** An order's holds change through the order, and a share that waits can only be released or given another deadline. */
+export function HoldActions({ isBrief, ...props }: Props & { isBrief?: boolean }) {
+  const { session, hold } = props
+  const isActive = hold.status === 'active'
+  if (!session.isLocal || hold.order) return null
+  return (
+    <div class="row">
+      {isActive && !isWaitingRef(hold.ref) && <Capture {...props} />}
+      {isActive && <Release {...props} />}
+      {isActive && !isBrief && <Adjust {...props} />}
+      {!isBrief && <Refund {...props} />}
+    </div>
+  )
+}

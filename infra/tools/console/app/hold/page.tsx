@@ -1,0 +1,82 @@
+import type { Hold } from '../../../../../shared/client/index.js'
+import { isWaitingRef } from '../../../../../shared/wallets/payees/waiting.js'
+import { Refresh } from '../loading/freshness.js'
+import { Loaded } from '../loading/loaded.js'
+import { Paged } from '../loading/paged.js'
+import { useLoad } from '../loading/use-load.js'
+import { Entries } from '../parts/entries.js'
+import { HoldBar } from '../parts/hold-bar.js'
+import { OrderLink } from '../parts/links.js'
+import { Heading } from '../parts/text.js'
+import { AboutWallet } from '../wallet/about.js'
+import type { Addressed } from '../wallet/subject.js'
+import { HoldActions } from './actions.js'
+
+const PAGE = 50
+
+function Body({ hold, ...addressed }: Addressed & { hold: Hold }) {
+  const { api, ledger, id } = addressed
+  return (
+    <div class="stack">
+      <section class="card" aria-label="State">
+        <HoldBar hold={hold} unit={ledger} wallet={{ ledger: ledger.name, id }} isOnOwnPage>
+          <HoldActions {...addressed} hold={hold} />
+        </HoldBar>
+        {hold.order && (
+          <p class="muted hint">
+            It is captured or freed only through its order, <OrderLink id={hold.order} />.
+          </p>
+        )}
+        {isWaitingRef(hold.ref) && (
+          <p class="muted hint">Earmark made this hold for a share of a payment, to keep it until the deadline.</p>
+        )}
+        {hold.status === 'voided' && (
+          <p class="muted hint">This ref was released before any hold had it, so it never held anything.</p>
+        )}
+      </section>
+      <section class="card" aria-label="History">
+        <header>
+          <h2>History</h2>
+          <span class="muted">oldest first, with the wallet’s totals after each entry</span>
+        </header>
+        <Paged
+          name="history"
+          list={(options) => api.holdEntries(hold.ref, { limit: PAGE }, options)}
+          empty="No entries."
+          labels={['First', 'Older', 'Newer']}
+        >
+          {(entries) => <Entries entries={entries} unit={ledger} linked />}
+        </Paged>
+        {hold.status === 'expired' && !hold.expiryRecorded && (
+          <p class="notice">It has expired, and its funds are free. The entry for that hasn’t been written yet.</p>
+        )}
+      </section>
+    </div>
+  )
+}
+
+export function HoldPage({ holdRef, ...addressed }: Addressed & { holdRef: string }) {
+  const { session, api } = addressed
+  const load = useLoad(['hold'], (options) => api.getHold(holdRef, options))
+  return (
+    <>
+      <Heading kind="Hold" title={holdRef}>
+        <Refresh isLive={session.isLocal} />
+      </Heading>
+      <div class="stack">
+        <AboutWallet {...addressed} />
+        <Loaded load={load}>
+          {(hold) =>
+            hold ? (
+              <Body {...addressed} hold={hold} />
+            ) : (
+              <p class="notice">
+                This wallet has never had a hold “{holdRef}”. Case matters, and each wallet has its own refs.
+              </p>
+            )
+          }
+        </Loaded>
+      </div>
+    </>
+  )
+}

@@ -1,0 +1,12 @@
+import { holdPath, orderPath, walletPath } from '../paths.js'
+
+export const WalletLink = ({ ledger, id }: { ledger: string; id: string }) => (
+  <a href={walletPath(ledger, id)}>{`${ledger} / ${id}`}</a>
+)
+
+/** Preact keeps the name `ref` for itself. */
+export const HoldLink = ({ ledger, wallet, holdRef }: { ledger: string; wallet: string; holdRef: string }) => (
+  <a href={holdPath(ledger, wallet, holdRef)}>{holdRef}</a>
+)
+
+export const OrderLink = ({ id }: { id: string }) => <a href={orderPath(id)}>{id}</a>

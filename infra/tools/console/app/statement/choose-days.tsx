@@ -1,0 +1,43 @@
+import { type Days, monthBefore, monthThrough } from '../days.js'
+import { DayField } from '../forms/fields.js'
+import { Form } from '../forms/form.js'
+import type { Typed } from '../forms/typed.js'
+
+interface Props {
+  readonly days: Days
+  readonly today: string
+  readonly choose: (days: Days) => void
+}
+
+export function ChooseDays({ days, today, choose }: Props) {
+  function submit(typed: Typed) {
+    const [from = '', through = ''] = [typed.text('from'), typed.text('through')]
+    if (from > through) throw new RangeError(`The first day, ${from}, is after the last, ${through}.`)
+    choose({ from, through })
+  }
+  const preset = (label: string, { from, through }: Days) => (
+    <button
+      type="button"
+      aria-pressed={from === days.from && through === days.through}
+      onClick={() => choose({ from, through })}
+    >
+      {label}
+    </button>
+  )
+  return (
+    <section class="card screen-only" aria-label="Days">
+      <Form class="inline" submit={submit}>
+        {/* Keyed, since a field that has been typed in ignores a new default. */}
+        <DayField key={`from ${days.from} ${days.through}`} label="From" name="from" defaultValue={days.from} />
+        <DayField key={`to ${days.from} ${days.through}`} label="Through" name="through" defaultValue={days.through} />
+        <button type="submit" class="primary">
+          Show
+        </button>
+        <div class="switch">
+          {preset('This month', monthThrough(today))}
+          {preset('Last month', monthBefore(today))}
+        </div>
+      </Form>
+    </section>
+  )
+}

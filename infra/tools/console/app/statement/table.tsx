@@ -1,0 +1,78 @@
+import type { Entry, Ledger } from '../../../../../shared/client/index.js'
+import { type Booked, bookedAfter } from '../../../../../shared/wallets/legs.js'
+import { isBackdated } from '../parts/backdated.js'
+import { linkFacts } from '../parts/entry-links.js'
+import { noteFacts } from '../parts/notes.js'
+import { Facts } from '../parts/text.js'
+import { Time } from '../parts/time.js'
+import { isLong, show, signed } from '../units.js'
+import type { ReadStatement } from './read.js'
+
+/** From the legs. An entry's `wallet.balance` is of when it was made, and so is no balance of its booking day. */
+const effectOf = (entry: Entry): Booked => bookedAfter({ balance: 0n, owed: 0n }, entry)
+
+function Row({ entry, ledger }: { entry: Entry; ledger: Ledger }) {
+  const { balance, owed } = effectOf(entry)
+  return (
+    <tr>
+      <td class="day">{entry.bookedOn}</td>
+      <td class="what">
+        <b>{entry.type}</b> <span class="muted">#{entry.seq}</span>
+        <Facts
+          facts={[
+            ['Made', isBackdated(entry, ledger.timeZone) && <Time iso={entry.at} />],
+            ...linkFacts(entry),
+            ...noteFacts({ reason: entry.reason, reference: entry.reference }),
+          ]}
+        />
+      </td>
+      <td class="number" data-name="Balance">
+        {signed(balance, ledger)}
+      </td>
+      <td class="number" data-name="Owed">
+        {owed !== 0n && signed(owed, ledger)}
+      </td>
+    </tr>
+  )
+}
+
+const Total = ({ name, day, booked, ledger }: { name: string; day: string; booked: Booked; ledger: Ledger }) => (
+  <tr class="total">
+    <td class="day">{day}</td>
+    <th class="what" scope="row">
+      {name}
+    </th>
+    <td class="number" data-name="Balance">
+      {show(booked.balance, ledger)}
+    </td>
+    <td class="number" data-name="Owed">
+      {show(booked.owed, ledger)}
+    </td>
+  </tr>
+)
+
+export function StatementTable({ page, ledger }: { page: ReadStatement; ledger: Ledger }) {
+  const { opening, closing, data } = page
+  const hasLong = [opening, closing, ...data.map(effectOf)].some(
+    ({ balance, owed }) => isLong(balance, ledger) || isLong(owed, ledger),
+  )
+  return (
+    <table class={hasLong ? 'statement long' : 'statement'}>
+      <thead>
+        <tr>
+          <th>Booked on</th>
+          <th>Entry</th>
+          <th class="number">Balance</th>
+          <th class="number">Owed</th>
+        </tr>
+      </thead>
+      <tbody>
+        <Total name="Opening" day={page.from} booked={opening} ledger={ledger} />
+        {data.map((entry) => (
+          <Row key={entry.seq} entry={entry} ledger={ledger} />
+        ))}
+        <Total name="Closing" day={page.through} booked={closing} ledger={ledger} />
+      </tbody>
+    </table>
+  )
+}
