@@ -36,6 +36,7 @@ test('a closed hold opens by its typed ref, with its payees and only its own ent
   await textOf(page.locator('.what b')).toBe('hold.placed hold.adjusted hold.captured hold.refunded')
 
   await link(page, 'wallet host').click()
+  await page.waitForURL(urlOf('host'))
   await link(region(page, 'History'), 'room').first().click()
   await page.waitForURL(urlOf('guest', 'room'))
 })

@@ -60,8 +60,8 @@ test('the first two steps, by keyboard alone, end on the bridge and call no API'
     for (const key of keys) await page.keyboard.press(key)
   }
   await figuresOf(page).toEqual(['976.00', '0.00', '976.00'])
-  // Three links in the header and six steps come first.
-  await press(...Array(10).fill('Tab'), 'Enter')
+  // Three links, the search box and its button, and six steps come first.
+  await press(...Array(12).fill('Tab'), 'Enter')
   await figuresOf(page).toEqual(['976.00', '300.00', '676.00'])
   await press('Tab', 'Tab', 'Tab', 'Enter')
   await textOf(page.locator(':focus')).toBe('A capture takes what was set aside')

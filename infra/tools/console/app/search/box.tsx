@@ -4,7 +4,10 @@ import { searchPath } from '../paths.js'
 /** Whatever was typed goes to the search's page, which has the room to say what is wrong with it. */
 function search(event: SubmitEvent) {
   event.preventDefault()
-  location.assign(searchPath(unwrapped(`${new FormData(event.currentTarget as HTMLFormElement).get('q')}`)))
+  const form = event.currentTarget as HTMLFormElement
+  // Back can bring this page out of the browser's cache as it was left, with the next search's text over its results.
+  addEventListener('pagehide', () => form.reset(), { once: true })
+  location.assign(searchPath(unwrapped(`${new FormData(form).get('q')}`)))
 }
 
 export const SearchBox = ({ text }: { text: string }) => (

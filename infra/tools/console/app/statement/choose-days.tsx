@@ -1,3 +1,4 @@
+import { useState } from 'preact/hooks'
 import { type Days, monthBefore, monthThrough } from '../days.js'
 import { DayField } from '../forms/fields.js'
 import { Form } from '../forms/form.js'
@@ -10,6 +11,8 @@ interface Props {
 }
 
 export function ChooseDays({ days, today, choose }: Props) {
+  // Keys the form, which would otherwise keep what was typed into it, and its complaint about that.
+  const [presetsUsed, setPresetsUsed] = useState(0)
   function submit(typed: Typed) {
     const [from = '', through = ''] = [typed.text('from'), typed.text('through')]
     if (from > through) throw new RangeError(`The first day, ${from}, is after the last, ${through}.`)
@@ -19,25 +22,29 @@ export function ChooseDays({ days, today, choose }: Props) {
     <button
       type="button"
       aria-pressed={from === days.from && through === days.through}
-      onClick={() => choose({ from, through })}
+      onClick={() => {
+        choose({ from, through })
+        setPresetsUsed(presetsUsed + 1)
+      }}
     >
       {label}
     </button>
   )
   return (
     <section class="card screen-only" aria-label="Days">
-      <Form class="inline" submit={submit}>
-        {/* Keyed, since a field that has been typed in ignores a new default. */}
-        <DayField key={`from ${days.from} ${days.through}`} label="From" name="from" defaultValue={days.from} />
-        <DayField key={`to ${days.from} ${days.through}`} label="Through" name="through" defaultValue={days.through} />
-        <button type="submit" class="primary">
-          Show
-        </button>
+      <div class="inline spread">
+        <Form key={presetsUsed} class="inline" submit={submit}>
+          <DayField label="From" name="from" defaultValue={days.from} />
+          <DayField label="Through" name="through" defaultValue={days.through} />
+          <button type="submit" class="primary">
+            Show
+          </button>
+        </Form>
         <div class="switch">
           {preset('This month', monthThrough(today))}
           {preset('Last month', monthBefore(today))}
         </div>
-      </Form>
+      </div>
     </section>
   )
 }

@@ -26,10 +26,10 @@ function Row({ entry, ledger }: { entry: Entry; ledger: Ledger }) {
           ]}
         />
       </td>
-      <td class="number" data-name="Balance">
+      <td class="number" data-name="Change">
         {signed(balance, ledger)}
       </td>
-      <td class="number" data-name="Owed">
+      <td class="number" data-name="Change in owed">
         {owed !== 0n && signed(owed, ledger)}
       </td>
     </tr>
@@ -62,8 +62,8 @@ export function StatementTable({ page, ledger }: { page: ReadStatement; ledger: 
         <tr>
           <th>Booked on</th>
           <th>Entry</th>
-          <th class="number">Balance</th>
-          <th class="number">Owed</th>
+          <th class="number">Balance, + or −</th>
+          <th class="number">Owed, + or −</th>
         </tr>
       </thead>
       <tbody>
