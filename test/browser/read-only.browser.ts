@@ -115,3 +115,16 @@ test('`earmark console` reads a stack, offers no command, and keeps the token fr
   await page.goto(`${url}/wallets/usd/ada/statement?from=2030-03-01&through=2030-03-31`)
   await textOf(region(page, 'Statement')).toContain('Closing 856.00 0.00')
 })
+
+test('a search keeps to the ledgers that the token may read, and counts no other as a failure', async () => {
+  const stack = await startShop()
+  onTestFinished(stack.stop)
+  await trade(stack)
+  const token = await stack.token('storekeeper', ['earmark/read:stock'])
+  const page = await open(await startConsole(stack.url, { EARMARK_TOKEN: token }))
+  await page.getByRole('link', { name: 'kettle' }).waitFor()
+  await search(page, 'cart_5')
+  await textOf(page.locator('h2')).toBe('Entries in stock with this reference')
+  await search(page, 'ada')
+  await textOf(page.getByRole('status', { name: 'Outcome' })).toMatch(/^Nothing was found/)
+})

@@ -244,3 +244,10 @@ test('events say how many they leave out, and a new wallet is not a second credi
   await textOf(events).toContain('wallet.created first use of usd / lively')
   expect(await events.getByText('1.00 USD').count()).toBe(7)
 })
+
+test("the list of wallets names those that couldn't be read", async () => {
+  const json = { data: [], next: null, unreadable: ['torn'] }
+  const page = await open(local.url, {}, (tab) => tab.route('**/usd/wallets?*', (route) => route.fulfill({ json })))
+  await textOf(page.getByRole('main')).toContain('These couldn’t be read: torn.')
+  await textOf(page.getByRole('main')).not.toContain('No wallet in this ledger')
+})
