@@ -35,6 +35,20 @@ describe('a cursor', () => {
     expect([seqs(page), page.next]).toEqual([[2, 1], null])
   })
 
+  once('of a statement from before a restore goes on with what is left, and ends', async (earmark) => {
+    const [ada, table] = [await earmark.funded('1'), tableOf(earmark)]
+    await ok(ada.credit('1'))
+    const backup = await table.get(walletKey(ADA))
+    await ok(ada.credit('1'))
+    const path = `${ada.path}/statement?from=2030-03-01&through=2030-03-31`
+    const { next } = await ok(earmark.get(`${path}&limit=1`))
+
+    await table.put(backup)
+    await table.remove(entryKey(ADA, 3))
+    const page = await ok(earmark.get(`${path}&cursor=${next}`))
+    expect([seqs(page), page.next]).toEqual([[2], null])
+  })
+
   once('stops at an entry that is lost for good, and says which', async (earmark) => {
     const ada = await earmark.funded('1')
     for (const _ of [2, 3]) await ok(ada.credit('1'))

@@ -78,6 +78,6 @@ test.each([
       expect(stale).not.toEqual([])
       expect(stale.flat()).not.toContain(3)
     },
-    { rates: { 'replica lag': 1 }, dropsTrails: true },
+    { rates: { 'replica lag': 1 }, dropsShortcuts: true },
   ),
 )

@@ -25,7 +25,7 @@ function settingsFor(seed: number): Settings {
     mostSkew: chance.pick([20, 300, 3000]),
     mostLapsed: chance.pick([20, undefined]),
     honoursTokens: chance.odds(0.5),
-    dropsTrails: chance.odds(0.2),
+    dropsShortcuts: chance.odds(0.2),
   }
 }
 

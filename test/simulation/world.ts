@@ -63,8 +63,8 @@ export interface Settings {
   /** How far an instance's clock may be off, in milliseconds. */
   mostSkew?: number
   honoursTokens?: boolean
-  /** Makes every hold an old one, whose entries must be searched for. */
-  dropsTrails?: boolean
+  /** Makes every hold and wallet an old one, whose stories and statements must be read from its history. */
+  dropsShortcuts?: boolean
   /** For tests that damage the table. */
   expectsErrors?: boolean
 }

@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from 'commander'
 import { day, id, time } from '../../../shared/contract/values.js'
 import { UTC } from '../../../shared/wallets/day.js'
-import { startOfDay } from './days.js'
+import { startOfDay } from '../calendar.js'
 
 export function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535)

@@ -42,8 +42,11 @@ function holds({ ConditionExpression, ExpressionAttributeValues }, item: Item | 
   throw new Error(`The simulated table doesn't know the condition ${ConditionExpression}`)
 }
 
-/** As a release from before there were trails would have written it. */
-const withoutTrails = (item: Item): Item => ({ ...item, data: item.data?.replace(/,"trail":\[[\d,]*\]/g, '') })
+/** As a release would have written it that keeps neither a hold's trail nor a wallet's runs of days. */
+const withoutShortcuts = (item: Item): Item => ({
+  ...item,
+  data: item.data?.replace(/,"(trail|runs)":\[[^\]]*\]/g, ''),
+})
 
 /**
  * DynamoDB's storage. A transaction locks all its items at once, which fixes its place in history. Each item then
@@ -68,7 +71,7 @@ export class Database {
   constructor(
     private readonly scheduler: Scheduler,
     private readonly weather: Weather,
-    private readonly settings: Pick<Settings, 'honoursTokens' | 'dropsTrails'>,
+    private readonly settings: Pick<Settings, 'honoursTokens' | 'dropsShortcuts'>,
   ) {}
 
   get(key: Item): Item | undefined {
@@ -160,7 +163,7 @@ export class Database {
 
   #show(name: string, written: Item | undefined): void {
     const { scheduler, weather } = this
-    const item = written && this.settings.dropsTrails ? withoutTrails(written) : written
+    const item = written && this.settings.dropsShortcuts ? withoutShortcuts(written) : written
     const before = this.#items.get(name)
     if (item) this.#items.set(name, item)
     else this.#items.delete(name)

@@ -4,13 +4,13 @@ import { EarmarkError } from '../../../../shared/client/errors.js'
 import type { Entry, Ledger } from '../../../../shared/client/types.js'
 import { LIMITS } from '../../../../shared/contract/limits.js'
 import { sortable } from '../../../../shared/store/format/keys.js'
-import type { Days } from '../../../../shared/wallets/day.js'
-import { dayOf } from '../../../../shared/wallets/day.js'
+import { type Days, dayOf } from '../../../../shared/wallets/day.js'
 import { type Booked, bookedAfter, UNBOOKED } from '../../../../shared/wallets/legs.js'
+import { monthThrough } from '../../calendar.js'
+import { finalityLine, finalityOf } from '../../finality.js'
 import { checkDays } from '../days.js'
 import { refOf } from '../entry-ref.js'
 import { CliError, EXIT } from '../errors.js'
-import { finalityLine } from '../finality.js'
 import { limitGarbage } from '../heap.js'
 import { findLedger, NEVER_WRITTEN, openApi, timeAt } from '../open-api.js'
 import { type Sorter, withSorter } from '../sorter.js'
@@ -26,7 +26,7 @@ export interface StatementFlags extends TargetFlags {
 /** By default, the month so far. */
 async function daysOf(flags: StatementFlags, wallet: WalletClient, { timeZone }: Ledger): Promise<Days> {
   const through = flags.through ?? dayOf(await timeAt(wallet), timeZone)
-  const { from = `${through.slice(0, 7)}-01` } = flags
+  const { from = monthThrough(through).from } = flags
   if (from > through) throw new CliError(`--from ${from} is after today, ${through} (${timeZone}).`, EXIT.usage)
   return { from, through }
 }
@@ -108,7 +108,7 @@ export async function statement(name: string, id: string, flags: StatementFlags)
   // Read before the entries, so that a period closed meanwhile can't make them look final. It also turns away a
   // customer's own token, which is shown no legs.
   const [{ closedThrough }, days] = await Promise.all([client.getPeriod(name), daysOf(flags, wallet, ledger)])
-  const finality = { final: closedThrough !== null && closedThrough >= days.through, closedThrough }
+  const finality = finalityOf(closedThrough, days.through)
 
   await withSorter(async (rows: Rows) => {
     const found = await gather(wallet, days, rows).catch((error) => Promise.reject(explained(error)))

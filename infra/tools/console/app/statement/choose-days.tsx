@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks'
-import { type Days, monthBefore, monthThrough } from '../days.js'
+import type { Days } from '../../../../../shared/wallets/day.js'
+import { monthBefore, monthThrough } from '../../../calendar.js'
 import { DayField } from '../forms/fields.js'
 import { Form } from '../forms/form.js'
 import type { Typed } from '../forms/typed.js'

@@ -1,6 +1,6 @@
 import { type CallOptions, type Statement, toJson } from '../../../../../shared/client/index.js'
-import type { Finality } from '../../../cli/finality.js'
-import type { Days } from '../days.js'
+import type { Days } from '../../../../../shared/wallets/day.js'
+import { type Finality, finalityOf } from '../../../finality.js'
 import type { Addressed } from '../wallet/subject.js'
 
 /** It has its own days, since it stays on the page while those of the next are read. */
@@ -28,8 +28,7 @@ export async function readStatement(
   return {
     ...page,
     ...days,
-    closedThrough,
-    final: closedThrough !== null && closedThrough >= days.through,
+    ...finalityOf(closedThrough, days.through),
     isOvertaken: present !== undefined && totalsOf(present) !== totalsOf(page),
     isBlank: page.data.length === 0 && (await api.get(options)).version === 0,
   }

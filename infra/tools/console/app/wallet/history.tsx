@@ -1,7 +1,7 @@
 import * as z from 'zod/mini'
 import { day as daySchema } from '../../../../../shared/contract/values.js'
+import { endOfDay } from '../../../calendar.js'
 import { useAddress } from '../address.js'
-import { endOfDay } from '../days.js'
 import { DayField } from '../forms/fields.js'
 import { Form } from '../forms/form.js'
 import { Paged } from '../loading/paged.js'

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { endOfDay, monthBefore } from '../../infra/tools/console/app/days.js'
+import { endOfDay, monthBefore } from '../../infra/tools/calendar.js'
 import { wallClock } from '../../infra/tools/console/app/wall-clock.js'
 
 test.each([
