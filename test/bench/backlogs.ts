@@ -12,7 +12,7 @@ async function credits(bookedOn) {
   const single = async () => [
     (await rig.send('POST', `${walletPath(randomUUID())}/credit`, { amount: '1', bookedOn }, 'k')).status,
   ]
-  return { ...batch, ...(await load(rig, 32, () => single, 2)) }
+  return { ...batch, ...(await load(rig, { instances: 32, seconds: 2 }, () => () => single)) }
 }
 
 async function besideLapsed(count) {

@@ -105,6 +105,7 @@ async function timeVerbs({ url, clock }) {
     ['explain', 'usd', 'subject'],
     ['audit'],
     ['trial-balance', '--through', today],
+    ['trial-balance', '--from', today, '--through', today],
     ['balances', '--through', today],
     ['export'],
     ['export', '--wallet', 'metered', '--ledger', 'usd'],
@@ -134,7 +135,7 @@ async function timeVerbs({ url, clock }) {
     const child = spawn(process.execPath, words, { stdio: ['ignore', 'ignore', 'pipe', 'pipe'] })
     const [[code], said, peak] = await Promise.all([once(child, 'exit'), text(child.stderr), text(child.stdio[3])])
     assert.equal(code, 0, said)
-    results[verb.includes('--wallet') ? 'export --wallet' : verb[0]] = {
+    results[verb.filter((word, at) => at === 0 || ['--wallet', '--from'].includes(word)).join(' ')] = {
       ms: performance.now() - start,
       mb: Number(peak),
     }
