@@ -2,7 +2,8 @@ import { expect, test } from 'vitest'
 import { play } from './scene.js'
 import { simulate } from './simulate.js'
 
-test.each([1, 2, 3])('seed %i shows no violation', async (seed) => {
+// Some seeds take ten times as long as these, so .ci/run has the others.
+test.each([1, 3])('seed %i shows no violation', async (seed) => {
   const { failure, counts } = await simulate(seed)
   expect(failure).toBeUndefined()
   expect(counts.commits).toBeGreaterThan(100)

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { asJson } from '../cli/run.js'
 import { DAY, type Earmark, HOUR, type Json, MINUTE, START, startEarmark } from '../support/index.js'
+import { asJson } from './run.js'
 
 /** Each starts two days before its zone's clocks change. Santiago's change at midnight, and Lord Howe's by half an hour. */
 const SEASONS = [
