@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
+import { Expiry } from '../../shared/service/expiry/expiry.js'
 import { Blame } from '../../shared/service/loop/blame.js'
 import { PAGE } from '../../shared/store/format/queue-items.js'
 import { mark, pageIn } from './crowding.js'
@@ -186,3 +187,17 @@ describe('a refusal in a shared commit, after an expiry in one of its wallets an
       'true at no moment',
     ))
 })
+
+test('the checker catches a refusal that counts lapsed holds without saying so', () =>
+  play(
+    async (scene) => {
+      await scene.holds(21, 100)
+      await scene.wait(1000)
+      const hopeless = () => scene.do('debit', { amount: '99' })
+      expect((await hopeless()).body).toMatchObject({ available: '0', heldIncludesLapsed: true })
+
+      const silence = vi.spyOn(Expiry.prototype, 'countsLapsed').mockReturnValue(false)
+      await expect(hopeless().finally(() => silence.mockRestore())).rejects.toThrow('true at no moment')
+    },
+    { mostLapsed: 20 },
+  ))

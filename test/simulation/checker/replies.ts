@@ -19,10 +19,16 @@ export function agrees(model: Reply, { status, body, replayed }: Reply): boolean
   return same(model.body, hasCaveat(body) ? withoutCaveat(body) : body)
 }
 
+// A refusal that names a wallet is about a payee.
+const hasFigures = ({ intent }: Job, { body }: Reply) =>
+  Boolean(intent.wallet && (body.code ? body.available && !body.wallet : body.wallet))
+
+const isSilent = (job: Job, reply: Reply) => hasFigures(job, reply) && !hasCaveat(reply.body)
+
 /** A command's figures are those that a read would give, unless it says otherwise, and it says so only past the limit. */
-function checkCaveat(history: History, call: Call, { intent }: Job, { body }: Reply, countsLapsed: boolean): void {
-  // A refusal that names a wallet is about a payee.
-  if (!intent.wallet || !(body.code ? body.available && !body.wallet : body.wallet)) return
+function checkCaveat(history: History, call: Call, job: Job, reply: Reply, countsLapsed: boolean): void {
+  const [{ intent }, { body }] = [job, reply]
+  if (!hasFigures(job, reply)) return
   if (countsLapsed && !hasCaveat(body))
     throw history.violation(call, 'counted lapsed holds in silence', { intent, body })
   if (!hasCaveat(body)) return
@@ -45,9 +51,9 @@ export function momentOf(history: History, call: Call, job: Job, accepts, { from
     const reply = perform(moment, job, now)
     if (moment.consulted.length > 0 && ofOrder.includes(moment)) continue
     const lapsed = history.unrecorded(call, moment, now)
-    if (moment.writes.size === 0 && !lapsed && accepts(reply)) {
-      return { step: moment.step, reply, countsLapsed: countedLapsed(history, call, moment, now) }
-    }
+    const countsLapsed = countedLapsed(history, call, moment, now)
+    if (moment.writes.size === 0 && !lapsed && accepts(reply, countsLapsed))
+      return { step: moment.step, reply, countsLapsed }
     replies.push(lapsed ? `first record that ${lapsed} lapsed` : (reply.body.code ?? reply))
   }
   return { replies }
@@ -78,7 +84,10 @@ function checkReply(history: History, call: Call, job: Job, reply: Reply, from: 
 
   // An atomic batch's refusal can show a hold as its own earlier commands would have left it.
   const said = timeOf(reply.body.now ?? (job.intent.op === 'atomic' ? reply.body.hold?.updatedAt : undefined))
-  const found = momentOf(history, call, job, (model) => agrees(model, reply), { from, said })
+  // Two moments can have the same figures, though only the later has recorded its lapsed holds.
+  const accepts = (model: Reply, countsLapsed: boolean) =>
+    agrees(model, reply) && (model.replayed || !countsLapsed || !isSilent(job, reply))
+  const found = momentOf(history, call, job, accepts, { from, said })
   if (found.replies) {
     const evidence = { asked: job.intent, reply, model: found.replies }
     const scope = scopeOf(history.books.at(), job.intent)
