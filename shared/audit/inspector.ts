@@ -2,7 +2,7 @@ import DataLoader from 'dataloader'
 import pLimit from 'p-limit'
 import type { Table } from '../store/dynamo/table.js'
 import { inChunks } from '../store/dynamo/table.js'
-import { entryKey, type Item, type Key, type Kind, nameOf, walletKey } from '../store/format/keys.js'
+import { entryKey, type Item, type Key, type Kind, walletKey } from '../store/format/keys.js'
 import { MAX_ITEMS } from '../store/format/schema.js'
 import { countPassing, visibleEntries, withoutGaps } from '../store/read/history.js'
 import type { WalletId } from '../wallets/wallet.js'
@@ -16,7 +16,7 @@ const CONFIRMATIONS_AT_ONCE = 16
 
 /** Reads for the tools that go through a whole table while it is being written to. It keeps nothing. */
 export class Inspector {
-  readonly #loader = new DataLoader((keys: readonly Key[]) => this.#getEach(keys), { cache: false })
+  readonly #loader = new DataLoader((keys: readonly Key[]) => this.table.getEach(keys), { cache: false })
   readonly #inTurn = pLimit(CONFIRMATIONS_AT_ONCE)
 
   constructor(readonly table: Table) {}
@@ -79,14 +79,6 @@ export class Inspector {
 
   #entries(id: WalletId, first: number, count: number): Promise<Found<'entry'>[]> {
     return Promise.all(entryKeys(id, first, count).map((key) => this.get<'entry'>(key)))
-  }
-
-  async #getEach(keys: readonly Key[]): Promise<(Item | undefined)[]> {
-    // DynamoDB refuses a batch that has a key twice.
-    const distinct = [...new Map(keys.map((key) => [nameOf(key), key])).values()]
-    const items = (await this.table.getEach(distinct)).filter((item): item is Item => item !== undefined)
-    const found = new Map(items.map((item) => [nameOf(item), item]))
-    return keys.map((key) => found.get(nameOf(key)))
   }
 }
 

@@ -3,6 +3,15 @@ import { invalid, ok, once, openShop, refused } from '../support/index.js'
 
 const idsIn = async (caller, query: string) => (await caller.list(`/v1/orders?${query}`)).map(({ id }) => id).sort()
 
+const withEachRowMoved = (engine) => ({
+  async call(operation, request) {
+    const reply = await engine.call(operation, request)
+    if (request.IndexName !== 'due') return reply
+    const moved = reply.Items.map((row) => ({ ...row, dueAt: { S: `9${row.dueAt.S}` } }))
+    return { ...reply, Items: [...reply.Items, ...moved] }
+  },
+})
+
 describe('the list of open orders', () => {
   once('has those that are pending, approved or waiting for their funds to move', async (earmark) => {
     await earmark.funded('99000')
@@ -41,6 +50,15 @@ describe('the list of open orders', () => {
     await invalid(earmark.get('/v1/orders?open=false'), 'customer')
     await invalid(earmark.get('/v1/orders?open=yes'), 'open')
   })
+
+  once(
+    'has an order once that is met twice, having moved in the index while it was read',
+    async (earmark) => {
+      for (const id of ['o1', 'o2']) await ok(earmark.order(id).place())
+      expect(await idsIn(earmark, 'open=true')).toEqual(['o1', 'o2'])
+    },
+    { wrap: withEachRowMoved },
+  )
 
   once('shows each caller only what they may read', async (earmark) => {
     await openShop(earmark)

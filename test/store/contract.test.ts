@@ -120,6 +120,15 @@ describe('reads', () => {
     expect(await table.getTogether([fresh(), key, fresh()])).toEqual([undefined, stored, undefined])
   })
 
+  test('a key may be asked for twice, which DynamoDB itself refuses', async () => {
+    const [a, b, absent] = [fresh(), fresh(), fresh()]
+    await write(put(a, 1), put(b, 1))
+    await write(put(b, 2))
+    for (const read of ['getEach', 'getTogether']) {
+      expect((await table[read]([b, a, { ...b }, absent, absent, a])).map(versionOf)).toEqual([2, 1, 2, 0, 0, 1])
+    }
+  })
+
   const { pk } = fresh('hold')
   const sorted = ['10', '9', 'B', '_', 'a', 'a-', 'a.b', 'ab', '~']
   beforeAll(() => write(...sorted.toReversed().map((sk) => put({ pk, sk }, 1)), put({ pk: `${pk}x`, sk: 'a' }, 1)))

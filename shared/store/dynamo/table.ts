@@ -76,6 +76,18 @@ function sortCondition({ after, before, from, through }: Range): [clause: string
 export const inChunks = <T>(all: readonly T[], size = MAX_ITEMS): T[][] =>
   Array.from({ length: Math.ceil(all.length / size) }, (_, at) => all.slice(at * size, (at + 1) * size))
 
+/** DynamoDB refuses a call that has a key twice, and an index can list an item twice while it moves. */
+function withoutRepeats(keys: readonly Key[]): { distinct: Key[]; forEachKey<T>(values: readonly T[]): T[] } {
+  const distinct: Key[] = []
+  const places = new Map<string, number>()
+  const placeOfEach = keys.map((key) => {
+    const name = nameOf(key)
+    if (!places.has(name)) places.set(name, distinct.push(key) - 1)
+    return places.get(name) as number
+  })
+  return { distinct, forEachKey: <T>(values: readonly T[]) => placeOfEach.map((place) => values[place] as T) }
+}
+
 /** DynamoDB's calls, for one request. Reads are consistent, and are retried until its deadline. */
 export class Table {
   constructor(
@@ -117,7 +129,8 @@ export class Table {
   getApart(keys: readonly Key[]): Promise<Item | undefined>[] {
     if (keys.length === 1) return [this.get(keys[0] as Key)]
 
-    return inChunks(keys).flatMap((chunk) => {
+    const { distinct, forEachKey } = withoutRepeats(keys)
+    const items = inChunks(distinct).flatMap((chunk) => {
       const first = this.#batchGet(chunk, this.deadline.within(this.retryMs))
       return chunk.map(async (key) => {
         let reply = await first
@@ -125,6 +138,7 @@ export class Table {
         return reply.found.get(nameOf(key))
       })
     })
+    return forEachKey(items)
   }
 
   async #batchGet(keys: readonly Key[], until: Deadline, stalls = 0): Promise<BatchReply> {
@@ -146,12 +160,13 @@ export class Table {
 
   /** Each hundred items are of one moment, at which no transaction was under way on any of them. */
   async getTogether(keys: readonly Key[], passes = mayPass): Promise<(Item | undefined)[]> {
-    const chunks = inChunks(keys).map(async (chunk) => {
+    const { distinct, forEachKey } = withoutRepeats(keys)
+    const chunks = inChunks(distinct).map(async (chunk) => {
       const TransactItems = chunk.map((key) => ({ Get: { TableName: this.name, Key: keyOf(key) } }))
       const { Responses } = await this.retry(() => this.client.send(new TransactGetCommand({ TransactItems })), passes)
       return chunk.map((_, at) => Responses?.[at]?.Item as Item | undefined)
     })
-    return (await Promise.all(chunks)).flat()
+    return forEachKey((await Promise.all(chunks)).flat())
   }
 
   /**

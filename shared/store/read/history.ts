@@ -187,16 +187,9 @@ export async function lastPassing(
 
 /** Entries that another item says exist. */
 export async function entriesAt(repository: Repository, id: WalletId, seqs: readonly number[]): Promise<Entry[]> {
-  // DynamoDB refuses a batch that has a key twice.
-  const distinct = [...new Set(seqs)]
-  const entries = await repository.getExpected(
-    ENTRY,
-    distinct.map((seq) => entryKey(id, seq)),
-  )
-  const bySeq = new Map(distinct.map((seq, at) => [seq, entries[at]]))
-  return seqs.map((seq) => {
-    const entry = bySeq.get(seq)
-    if (!entry) throw missing(id, seq)
+  const keys = seqs.map((seq) => entryKey(id, seq))
+  return (await repository.getExpected(ENTRY, keys)).map((entry, at) => {
+    if (!entry) throw missing(id, seqs[at] as number)
     return entry
   })
 }

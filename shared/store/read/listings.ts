@@ -9,6 +9,7 @@ import {
   type Item,
   idOf,
   kindOf,
+  nameOf,
   orderKey,
   partition,
   periodKey,
@@ -86,8 +87,12 @@ async function* hydrate<T>(
       return { position: positionOf(some[at] as Item), read }
     })
   const waiting: Item[] = []
+  const seen = new Set<string>()
   let size = Math.min(pageSize, BULK)
   for await (const row of rows) {
+    // An item that moves in the index while it is being read is met again.
+    if (seen.has(nameOf(row))) continue
+    seen.add(nameOf(row))
     if (waiting.push(row) < size) continue
     yield* fetch(waiting.splice(0))
     size = BULK

@@ -11,7 +11,7 @@ const MOST_LOOKS = 5
  * the cache. Just after a commit is when the next has its best chance, and a look costs a fortieth of a lost one.
  */
 export async function pollForCommit(cache: ItemCache, wallets: readonly WalletId[]): Promise<void> {
-  const keys = [...new Map(wallets.map(walletKey).map((key) => [key.pk, key])).values()]
+  const keys = wallets.map(walletKey)
   let first: string | undefined
   for (let looks = 0; keys.length > 0 && looks < MOST_LOOKS; looks++) {
     const items = await cache.table.getEach(keys)
