@@ -12,7 +12,8 @@ async function credits(bookedOn) {
   const single = async () => [
     (await rig.send('POST', `${walletPath(randomUUID())}/credit`, { amount: '1', bookedOn }, 'k')).status,
   ]
-  return { ...batch, ...(await load(rig, { instances: 32, seconds: 2 }, () => () => single)) }
+  const { rate } = await load(rig, { instances: 32, seconds: 2 }, () => () => single)
+  return { ...batch, rate }
 }
 
 async function besideLapsed(count) {

@@ -56,17 +56,14 @@ class Written {
     return this.entries.get(wallet)?.find(({ type }) => !LAPSES.includes(type) && type !== 'wallet.collected')
   }
 
-  /** The earliest version of a wallet at which a command that changed nothing used its key. */
-  firstIdleKey(wallet: string): number {
+  /** The earliest version of a wallet at which a command that changed nothing used its key, leaving out those in `own`. */
+  firstIdleKey(wallet: string, own?: ReadonlyMap<string, unknown>): number {
     const [entry] = this.entries.get(wallet) ?? []
     const prefix = entry && keyName(entry.wallet.ledger, entry.wallet.id, '')
-    const keys = [...(entry ? this.others : [])].filter(([name, key]) => name.startsWith(prefix) && !key.seq)
+    const keys = [...(entry ? this.others : [])].filter(
+      ([name, key]) => name.startsWith(prefix) && !key.seq && !own?.has(name),
+    )
     return Math.min(...keys.map(([, key]) => key.wallet.version))
-  }
-
-  /** Whether that comes before the next entry that someone asked for. */
-  hasIdleKeyNext(wallet: string): boolean {
-    return this.firstIdleKey(wallet) < this.nextAsked(wallet)?.seq
   }
 
   /** Crosses off what the model wrote, if the commit has just that next. */
@@ -75,6 +72,7 @@ class Written {
     for (const entry of entries) {
       const at = taken.get(nameOfEntry(entry)) ?? 0
       if (!same(entry, this.entries.get(nameOfEntry(entry))?.[at])) return false
+      if (entry.seq > this.firstIdleKey(nameOfEntry(entry), writes)) return false
       taken.set(nameOfEntry(entry), at + 1)
     }
     for (const [name, value] of writes) {
@@ -168,10 +166,10 @@ export function checkCommit(history: History, call: Call, commit: Commit, jobs: 
     const isNext = isCommand
       ? idleAt !== undefined || written.nextAsked(scope[0])?.reason === reason
       : scope.some((name) => written.others.has(name))
-    if (!isNext || (isCommand && idleAt === undefined && scope.some((name) => written.hasIdleKeyNext(name))))
-      return false
+    if (!isNext) return false
 
-    for (const name of idleAt === undefined ? scope : scope.slice(0, 1)) takeExpiries(name, idleAt)
+    for (const name of idleAt === undefined ? scope : scope.slice(0, 1))
+      takeExpiries(name, idleAt ?? written.firstIdleKey(name))
     const moment = books.at()
     const reply = perform(moment, job, now)
     if (!written.take(moment)) {
