@@ -145,7 +145,11 @@ export class History {
       const counted = this.counted(call, wallet, now)
       if (counted.length === 0) continue
       const wouldHelp = short <= counted.reduce((sum, hold) => sum + restOf(hold), 0)
-      if (wouldHelp || heldUnits(wallet).length > 0 || !this.hadManyLapsed(call, wallet)) return counted[0].ref
+      // Funds that an atomic batch has itself just held can't be among those that lapsed before it.
+      const atFirst = consulted.find(
+        (each) => each.wallet.ledger === wallet.ledger && each.wallet.id === wallet.id,
+      ).wallet
+      if (wouldHelp || heldUnits(atFirst).length > 0 || !this.hadManyLapsed(call, wallet)) return counted[0].ref
     }
   }
 
