@@ -103,7 +103,9 @@ export function checkCommit(history: History, call: Call, commit: Commit, jobs: 
   history.unsettled.push({ before: books.step, names, visibleAt: commit.visibleAt })
 
   const [earliest, latest] = history.timesOf(call)
-  const [now = earliest, another] = written.times
+  // A commit of keys alone shows no time, but wasn't decided before that of their wallets.
+  const untimed = Math.max(earliest, ...[...written.others.values()].map((key) => key.wallet?.at ?? 0))
+  const [now = untimed, another] = written.times
   if (another) throw fail('wrote two times in one commit')
   if (now < earliest || now > latest) throw fail('wrote a time that its clock never showed', { now, earliest, latest })
   for (const name of written.times.size > 0 ? names : []) {
