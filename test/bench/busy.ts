@@ -46,7 +46,7 @@ export async function busy(options) {
 
 /** The other ways to write to that wallet. A batch's rate is of its commands, and an atomic batch counts once. */
 export async function writes(options) {
-  const rows = [...rowsOf(['keyed', 'atomic', 'approvals'], [8, 32, 128]), ...rowsOf(['batches'], [1, 8])]
+  const rows = [...rowsOf(['keyed', 'noted', 'atomic', 'approvals'], [8, 32, 128]), ...rowsOf(['batches'], [1, 8])]
   const results = await table('Other writes to one busy wallet', rows, options)
   const [one, eight] = rowsOf(['batches'], [1, 8]).map(
     (row) => results.find(({ Calls }) => Calls === row)?.['A second'],

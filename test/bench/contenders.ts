@@ -28,8 +28,15 @@ export async function newOrder({ setup }, more) {
 }
 
 const OURS = {
-  holds: (_, { send }, key) => statusOf(() => send('PUT', `${BUSY}/holds/${randomUUID()}`, { amount: '1' }, key)),
+  holds: (_, { send }, key, notes) =>
+    statusOf(() => send('PUT', `${BUSY}/holds/${randomUUID()}`, { amount: '1', ...notes }, key)),
   keyed: (rig, instance) => OURS.holds(rig, instance, randomUUID()),
+  // Ids don't compress, so these make every page of answers longer.
+  noted: (rig, instance) =>
+    OURS.holds(rig, instance, randomUUID(), {
+      reference: randomUUID(),
+      metadata: { cart: randomUUID(), buyer: randomUUID() },
+    }),
   async checkouts(rig, { send }) {
     const { path, body } = await newOrder(rig, { approve: true })
     return statusOf(() => send('PUT', path, body))

@@ -86,7 +86,7 @@ class Waiter {
     const { execution, queue, position } = this
     for (;;) {
       const began = this.#elapsed()
-      const page = await queue.pageFor(position)
+      const { page, units } = await queue.pageFor(position)
       this.#lookMs = this.#elapsed() - began
       if (page.through >= position) {
         const answer = page.answers.get(position)
@@ -97,7 +97,7 @@ class Waiter {
       const waiting = await this.#ifMyTurn(page)
       const own = waiting && (await lead(execution, queue, position, page, waiting))
       if (own) return { through: own.through, answer: own.answers.get(position) }
-      await execution.clock.sleep(Math.min(this.#pause(page), execution.repository.deadline.remaining()))
+      await execution.clock.sleep(Math.min(this.#pause(page, units), execution.repository.deadline.remaining()))
     }
   }
 
@@ -120,8 +120,8 @@ class Waiter {
     return ahead < mayLead || next === this.position ? waiting : undefined
   }
 
-  /** A partition takes 3,000 reads a second, so those who are far back look seldom. */
-  #pause({ through, next, reach }: Page<Result>): number {
+  /** A partition takes 3,000 read units a second, so those who are far back look seldom, the more so if a look takes several. */
+  #pause({ through, next, reach }: Page<Result>, units: number): number {
     const waited = this.#elapsed() - this.#queuedAt
     const stalled = this.#elapsed() - this.#seen.at
     let pause = Math.max(
@@ -134,7 +134,9 @@ class Waiter {
       const behind = distance(through, this.position)
       const expected = PAGE_MS * (reach ? behind / reach : 1)
       // Tickets come in bursts, so how close together the next ones are may say little about the rest.
-      pause = Math.max(pause, PAGE_MS / 3, Math.min(expected * 0.7, Math.max(behind / 2, waited / 2, PAGE_MS)))
+      const trusted = Math.min(expected * 0.7 ** (1 / units), units * Math.max(behind / 2, waited / 2, PAGE_MS))
+      // The next to lead mustn't keep the wallet waiting.
+      pause = Math.max(pause, trusted, (PAGE_MS / 3) * (next === this.position ? 1 : units))
     }
     return Math.min(pause, LONGEST_PAUSE_MS) * (0.75 + this.execution.clock.random() / 2)
   }

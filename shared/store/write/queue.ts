@@ -18,6 +18,8 @@ import {
 import type { Repository } from '../repository.js'
 import { commit, commitId } from './commit.js'
 
+const BYTES_A_READ_UNIT = 4096
+
 export interface Waiting<Task> {
   readonly position: string
   /** Absent if this release can't read it. */
@@ -64,11 +66,15 @@ export class Queue<Task, Result> {
     return (await take(this.repository.table.query(range), most)).map(readable<Task>)
   }
 
-  /** The page that covers a position or, while there is none, the latest. */
-  async pageFor(position: string): Promise<Page<Result>> {
+  /** The page that covers a position or, while there is none, the latest, and about how many read units it took. */
+  async pageFor(position: string): Promise<{ page: Page<Result>; units: number }> {
     const range = { partition: queuePartition('page', this.id), before: position, descending: true, pageSize: 1 }
     const [item] = await take(this.repository.table.query(range), 1)
-    return item ? (PAGE.decode(item) as Page<Result>) : { through: START, answers: new Map() }
+    if (!item) return { page: { through: START, answers: new Map() }, units: 1 }
+    return {
+      page: PAGE.decode(item) as Page<Result>,
+      units: Math.ceil(JSON.stringify(item).length / BYTES_A_READ_UNIT),
+    }
   }
 
   /** Writes a page that goes with no other change, unless another has been written in its place. */
