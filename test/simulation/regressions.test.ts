@@ -201,3 +201,14 @@ test('the checker catches a refusal that counts lapsed holds without saying so',
     },
     { mostLapsed: 20 },
   ))
+
+test("a refund that reads a payee's wallet after a release, and its waiting share before it, decides again", () =>
+  play(async (scene) => {
+    await scene.holds(1, 60_000)
+    await scene.do('settle', { ref: 'h0', payees: [{ wallet: 'bo', availableAt: scene.in(60_000) }] })
+    await scene.wait(100)
+    await scene.halfVisible(/^hold#usd#bo/, () => scene.do('release', { wallet: 'bo', ref: '.wait-1-1' }))
+
+    expect((await scene.do('refund', { ref: 'h0', amount: '1' })).status).toBe(200)
+    expect(await scene.get('wallet', { wallet: 'bo' })).toMatchObject({ balance: '0', held: '0' })
+  }))

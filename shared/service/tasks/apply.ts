@@ -66,8 +66,10 @@ export async function apply(
     mayLeaveOwing: !permissions || may(permissions, 'credit', id.ledger),
     payeeTerms: 'payees' in command ? payeeTerms(command.payees) : undefined,
   }
-  const posted = post(books, decide(books, command), command)
-  await dependOnHolds(work, books.counterparties, posted)
+  const decision = decide(books, command)
+  // Before the guard can throw, since that too may only mean that the holds and their wallet are of different moments.
+  await dependOnHolds(work, books.counterparties, decision)
+  const posted = post(books, decision, command)
   const short = shortfalls(id, posted)
   const caveatOn = (wallet?: WalletId) => wallet && moment.countsLapsed(wallet) && { heldIncludesLapsed: true as const }
   if (isRefusal(posted)) return { result: { ...posted, ...caveatOn(short[0]?.wallet) }, short }

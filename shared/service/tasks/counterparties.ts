@@ -1,11 +1,9 @@
 import { operationOf } from '../../contract/operations.js'
 import type { UnitOfWork } from '../../store/write/unit-of-work.js'
 import type { Command } from '../../wallets/command.js'
-import type { Counterparty } from '../../wallets/decision.js'
+import type { Counterparty, Decision } from '../../wallets/decision.js'
 import type { Hold } from '../../wallets/hold.js'
 import { MOST_WAITS_A_REFUND } from '../../wallets/payees/waiting.js'
-import type { Posted } from '../../wallets/post.js'
-import type { Refusal } from '../../wallets/refusal.js'
 import { isRefusal } from '../../wallets/refusal.js'
 import type { WalletId } from '../../wallets/wallet.js'
 import { peekAll, type Touch } from './handler.js'
@@ -63,16 +61,12 @@ export function readCounterparties(
 }
 
 /** A command depends on the counterparties' holds that it changes, and a refusal on as many as it could have changed. */
-export async function dependOnHolds(
-  work: UnitOfWork,
-  all: readonly Counterparty[],
-  posted: Posted | Refusal,
-): Promise<void> {
+export async function dependOnHolds(work: UnitOfWork, all: readonly Counterparty[], decision: Decision): Promise<void> {
   const holds = all.flatMap(({ wallet, holds = [] }) => holds.map(({ ref }) => ({ wallet, ref })))
-  const used = isRefusal(posted)
+  const used = isRefusal(decision)
     ? holds.slice(0, MOST_WAITS_A_REFUND)
     : holds.filter(({ wallet, ref }) =>
-        posted.entries.some((entry) => entry.wallet.id === wallet.id && entry.hold?.ref === ref),
+        decision.some((change) => change.wallet === wallet.id && change.hold?.ref === ref),
       )
   for (const { wallet, ref } of used) await work.hold(wallet, ref)
 }
