@@ -19,12 +19,15 @@ import { MOST_TASKS, type TaskQueue, termsOf } from './terms.js'
 
 /** Between two looks for a page that is expected at any moment. */
 const SHORTEST_PAUSE_MS = 6
-const LONGEST_PAUSE_MS = 1500
+const LONGEST_PAUSE_MS = 500
 
 /** About the time from one full page to the next. */
 const PAGE_MS = 50
 
-/** With no new page for this long, the leader may be dead. Each time that it passes again, twice as many waiters may lead. */
+/**
+ * With no new page for this long, the leader may be dead. It may also be waiting for read units, which more leaders
+ * would use up, so the number of waiters who may lead doubles only every second time that this passes.
+ */
 const PATIENCE_MS = 200
 
 /** About a commit. A ticket that was passed over goes this much further back each time, to clear the page that is being written. */
@@ -111,7 +114,7 @@ class Waiter {
     if (through !== this.#seen.through) this.#seen = { through, at: this.#elapsed(), ahead: 0 }
     const stalls = Math.floor((this.#elapsed() - this.#seen.at) / Math.max(PATIENCE_MS, 10 * this.#lookMs))
     if (stalls === 0 && (stays || (next ?? this.position) !== this.position)) return undefined
-    const mayLead = 2 ** stalls
+    const mayLead = Math.ceil(2 ** (stalls / 2))
     if (this.#seen.ahead >= mayLead) return undefined
 
     const waiting = await this.queue.ticketsAfter(through, MOST_TASKS + 1)
