@@ -1,5 +1,5 @@
 import type { Entry, Ledger } from '../../../../../shared/client/index.js'
-import { type Booked, bookedAfter } from '../../../../../shared/wallets/legs.js'
+import { type Booked, bookedAfter, UNBOOKED } from '../../../../../shared/wallets/legs.js'
 import { isBackdated } from '../parts/backdated.js'
 import { linkFacts } from '../parts/entry-links.js'
 import { noteFacts } from '../parts/notes.js'
@@ -9,7 +9,7 @@ import { isLong, show, signed } from '../units.js'
 import type { ReadStatement } from './read.js'
 
 /** From the legs. An entry's `wallet.balance` is of when it was made, and so is no balance of its booking day. */
-const effectOf = (entry: Entry): Booked => bookedAfter({ balance: 0n, owed: 0n }, entry)
+const effectOf = (entry: Entry): Booked => bookedAfter(UNBOOKED, entry)
 
 function Row({ entry, ledger }: { entry: Entry; ledger: Ledger }) {
   const { balance, owed } = effectOf(entry)
