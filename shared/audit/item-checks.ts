@@ -33,7 +33,7 @@ import type { Budget } from '../wallets/budgets/budget.js'
 import type { Entry } from '../wallets/entry.js'
 import type { Hold } from '../wallets/hold.js'
 import type { Period } from '../wallets/period.js'
-import { SHAPES } from './shapes.js'
+import { faultIn } from './shapes.js'
 
 // Reads items without trusting them, and without a configuration. The handlers' codecs assume that Earmark wrote them.
 
@@ -90,7 +90,7 @@ function read(item: Item, key: Key): Pick<CheckedItem, 'value' | 'problem'> {
   if (!reading) return { problem: 'Earmark writes no item with such a key.' }
   try {
     const value = reading.codec.decode(item)
-    const fault = SHAPES[kindOf(key) as LastingKind].safeParse(value).error?.issues[0]
+    const fault = faultIn(kindOf(key) as LastingKind, value)
     if (fault) return { problem: `A field is missing or of the wrong type: ${fault.path.join('.') || 'its data'}.` }
     const home = nameOf(reading.home(value, key))
     return home === nameOf(key) ? { value } : { problem: `Its content belongs under the key ${home}.` }

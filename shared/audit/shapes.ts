@@ -64,7 +64,7 @@ const order = z.object({
   unsettled: z.array(z.object({ version: count, at: time })),
 })
 
-export const SHAPES = {
+const SHAPES = {
   wallet: z.object({
     wallet,
     open: z.object({ inline: z.array(open) }),
@@ -95,4 +95,13 @@ export const SHAPES = {
   fence: z.object({ closedThrough: day, version: count }),
   ledger: z.object({ unit: text, timeZone: z.optional(text.check(z.refine(isTimeZone))) }),
   rewind: z.object({ to: time }),
+}
+
+const compiled = new Map<keyof typeof SHAPES, z.ZodMiniType>()
+
+/** The first, if it has any. A shape is compiled when it is first needed, and is then several times as fast. */
+export function faultIn(kind: keyof typeof SHAPES, value: unknown): z.core.$ZodIssue | undefined {
+  const shape = compiled.get(kind) ?? z.compile(SHAPES[kind])
+  compiled.set(kind, shape)
+  return z.validate(shape, value) ? undefined : shape.safeParse(value).error?.issues[0]
 }

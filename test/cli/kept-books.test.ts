@@ -11,7 +11,7 @@ const shop = useShop()
 const { wallet, verb, kept, gbpThrough } = shop
 
 const filesOfCopy = () => readdirSync(shop.books, { recursive: true }).map((name) => join(shop.books, name))
-const isScanOfTable = (operation, request) => operation === 'Scan' && !request.IndexName
+const isScanOfTable = (operation, request) => operation === 'Scan' && request.Segment === 0
 
 test('a later run reads the wallets and what is new, and gives what a scan gives, from private files', async () => {
   await succeeds(kept('export'))
@@ -83,14 +83,15 @@ test("a damaged copy is an error, and so is a folder that isn't one", async () =
 test.each([true, false])(
   'a scan in any order, which passes entries before they are written, is final with them all (may read by key: %s)',
   async (mayGet) => {
-    let scans = 0
-    shop.intercept(async (operation, _, pass) => {
+    const scanned = new Set()
+    shop.intercept(async (operation, { Segment }, pass) => {
       if (operation !== 'Scan') {
-        if (!mayGet && scans > 0) throw failure('AccessDeniedException', 'Only Scan is allowed')
+        if (!mayGet && scanned.size > 0) throw failure('AccessDeniedException', 'Only Scan is allowed')
         return pass()
       }
       const { Items } = await pass()
-      if (scans++ > 0) return { Items }
+      if (scanned.has(Segment)) return { Items }
+      scanned.add(Segment)
       // The first scan misses a whole wallet, and the middle of another.
       const passed = ({ pk, sk }) => pk.S.endsWith('#bob') || (pk.S === 'entry#gbp#ada' && Number(sk.S) === 3)
       return { Items: Items.filter((item) => !passed(item)).sort((a, b) => (a.sk.S < b.sk.S ? 1 : -1)) }

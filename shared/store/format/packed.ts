@@ -10,6 +10,10 @@ import { compress, decompress, hasManyLots } from './many-lots.js'
 const text = (amount: bigint) => (amount === 0n ? undefined : `${amount}`)
 const amountOf = (stored: string | undefined) => BigInt(stored ?? 0)
 
+/** As `{ ...packed, ...fields }`, which V8 takes several times as long over, and reports read every entry. */
+export const unpackedOver = <Packed extends object, Fields extends object>(packed: Packed, fields: Fields) =>
+  Object.assign({}, packed, fields) as Omit<Packed, keyof Fields> & Fields
+
 /** Funds that last have no deadline. */
 export type PackedLots = readonly (readonly [amount: string, deadline?: number])[]
 
@@ -90,15 +94,15 @@ export const packHold = (hold: Hold) => ({
 
 export type PackedHold = ReturnType<typeof packHold>
 
-export const unpackHold = (packed: PackedHold): Hold => ({
-  ...packed,
-  amount: amountOf(packed.amount),
-  captured: amountOf(packed.captured),
-  released: amountOf(packed.released),
-  overage: amountOf(packed.overage),
-  refunded: amountOf(packed.refunded),
-  budgets: packed.budgets && unpackBudgets(packed.budgets),
-  expiring: packed.expiring && unpackLots(packed.expiring),
-  taken: packed.taken && unpackLots(packed.taken),
-  payees: packed.payees?.map(unpackPaid),
-})
+export const unpackHold = (packed: PackedHold): Hold =>
+  unpackedOver(packed, {
+    amount: amountOf(packed.amount),
+    captured: amountOf(packed.captured),
+    released: amountOf(packed.released),
+    overage: amountOf(packed.overage),
+    refunded: amountOf(packed.refunded),
+    budgets: packed.budgets && unpackBudgets(packed.budgets),
+    expiring: packed.expiring && unpackLots(packed.expiring),
+    taken: packed.taken && unpackLots(packed.taken),
+    payees: packed.payees?.map(unpackPaid),
+  })

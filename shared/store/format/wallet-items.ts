@@ -11,7 +11,15 @@ import { type Codec, type Encoding, seal, unitOf, unseal, versionOf, wrongUnit }
 import { due, type Item, type Key, listed, referenced, walletOf } from './keys.js'
 import { areMany, hasManyLots } from './many-lots.js'
 import { NO_OPEN_HOLDS, type OpenHolds } from './open-holds.js'
-import { type PackedHold, type PackedWallet, packHold, packWallet, unpackHold, unpackWallet } from './packed.js'
+import {
+  type PackedHold,
+  type PackedWallet,
+  packHold,
+  packWallet,
+  unpackedOver,
+  unpackHold,
+  unpackWallet,
+} from './packed.js'
 
 // The items that belong to one wallet, and are in its ledger's unit.
 
@@ -120,28 +128,24 @@ export const ENTRY: Codec<StoredEntry> = {
   },
 
   decode: (item, ledgers) =>
-    decodeIn(
-      item,
-      ledgers,
-      ({ amount, wallet, hold, legs, payees, budgets = hold?.budgets, counted, ...rest }: PackedEntry, id) => {
-        const unpackLeg = ([account, change]: [string, string]): Leg => ({
-          account: account === OWN_ACCOUNT ? accountOf(id) : account,
-          side: change.startsWith('-') ? 'debit' : 'credit',
-          amount: BigInt(change.replace('-', '')),
-        })
-        return {
-          ...rest,
-          amount: BigInt(amount),
-          payees: payees?.map((share) => ({ ...share, amount: BigInt(share.amount) })),
-          wallet: unpackWallet(id, Number(item.sk), wallet),
-          hold: hold && unpackHold(hold),
-          budgets: budgets && unpackBudgets(budgets),
-          counted: counted && unpackCounted(counted),
-          fellBelow: rest.fellBelow?.map(BigInt),
-          legs: legs?.map(unpackLeg),
-        }
-      },
-    ),
+    decodeIn(item, ledgers, (data: PackedEntry, id) => {
+      const { amount, wallet, hold, legs, payees, budgets = hold?.budgets, counted, fellBelow } = data
+      const unpackLeg = ([account, change]: [string, string]): Leg => ({
+        account: account === OWN_ACCOUNT ? accountOf(id) : account,
+        side: change.startsWith('-') ? 'debit' : 'credit',
+        amount: BigInt(change.replace('-', '')),
+      })
+      return unpackedOver(data, {
+        amount: BigInt(amount),
+        payees: payees?.map((share) => ({ ...share, amount: BigInt(share.amount) })),
+        wallet: unpackWallet(id, Number(item.sk), wallet),
+        hold: hold && unpackHold(hold),
+        budgets: budgets && unpackBudgets(budgets),
+        counted: counted && unpackCounted(counted),
+        fellBelow: fellBelow?.map(BigInt),
+        legs: legs?.map(unpackLeg),
+      })
+    }),
 }
 
 /** What an idempotency key remembers: its entry, and whatever of the reply that entry doesn't hold. */

@@ -4,7 +4,7 @@ import { type Item, ledgerKey, periodKey, walletKey, walletOf } from '../../../.
 import type { WalletId } from '../../../../shared/wallets/wallet.js'
 import { counted } from '../terminal.js'
 import { Batch } from './batch.js'
-import { Diverged, type EntryReader, type Stretch } from './entry-reader.js'
+import { Diverged, type EntryReader, SEGMENTS, type Stretch } from './entry-reader.js'
 import type { Ledgers } from './ledgers.js'
 
 /** A wallet, with the seq and the commit of the last entry that the copy has of it. */
@@ -34,7 +34,7 @@ export async function catchUp(reader: EntryReader, ledgers: Ledgers): Promise<vo
     if (item) ledgers.note(checkItem(item))
   }
   if (ledgers.needScan) {
-    await list(scan(table, ['wallet']))
+    await list(scan(table, ['wallet'], SEGMENTS))
     ledgers.noteScan()
   }
 

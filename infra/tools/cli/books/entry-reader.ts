@@ -23,6 +23,9 @@ export class Diverged extends Error {}
 export const missingEntry = (id: WalletId, seq: number) =>
   new UnreadableItem(`${subjectOf(id, `entry ${seq}`)} is missing.`)
 
+/** With this many pages of a scan on their way, taking one in never leaves the table idle. */
+export const SEGMENTS = 4
+
 /** Takes entries from the table into a copy. */
 export class EntryReader {
   readonly inspector: Inspector

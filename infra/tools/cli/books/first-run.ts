@@ -6,7 +6,7 @@ import { kindOf } from '../../../../shared/store/format/kinds.js'
 import { walletName } from '../../../../shared/wallets/wallet.js'
 import { asCliError, EXIT } from '../errors.js'
 import { Batch } from './batch.js'
-import { type EntryReader, missingEntry, type Stretch } from './entry-reader.js'
+import { type EntryReader, missingEntry, SEGMENTS, type Stretch } from './entry-reader.js'
 import type { Ledgers } from './ledgers.js'
 
 /** Copies ledgers that the copy doesn't have, from a scan. It relies on no order among the items. */
@@ -22,13 +22,13 @@ export async function copyByScan(reader: EntryReader, ledgers: Ledgers): Promise
     else versions.add({ ledger, wallet: id, version: item.version })
   }
 
-  for await (const page of scan(table, ['entry', 'wallet', 'period', 'ledger'])) {
+  for await (const page of scan(table, ['entry', 'wallet', 'period', 'ledger'], SEGMENTS)) {
     page.forEach(takeIn)
     await copy.drain()
   }
   if (ledgers.needScan) {
     reader.onProgress('Scanning again, since a period has just been closed')
-    for await (const page of scan(table, ['wallet'])) page.forEach(takeIn)
+    for await (const page of scan(table, ['wallet'], SEGMENTS)) page.forEach(takeIn)
     ledgers.noteScan()
   }
 
@@ -66,7 +66,7 @@ async function gapsIn({ copy }: EntryReader, versions: Batch): Promise<Stretch[]
 async function fillByScan(reader: EntryReader, gaps: readonly Stretch[]): Promise<void> {
   const byWallet = new Map<string, Stretch[]>()
   for (const gap of gaps) byWallet.set(walletName(gap), [...(byWallet.get(walletName(gap)) ?? []), gap])
-  for await (const page of scan(reader.table, ['entry'])) {
+  for await (const page of scan(reader.table, ['entry'], SEGMENTS)) {
     for (const item of page) {
       const isIn = ({ first, last }: Stretch) => Number(item.sk) >= first && Number(item.sk) <= last
       if (byWallet.get(walletName(walletOf(item)))?.some(isIn)) reader.add(checkItem<'entry'>(item))

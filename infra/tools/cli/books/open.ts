@@ -14,7 +14,7 @@ import { catchUp } from './catch-up.js'
 import { type Contents, type CopiedLedger, LAYOUT, noContents } from './contents.js'
 import { Copy } from './copy.js'
 import { Database } from './database.js'
-import { Diverged, EntryReader } from './entry-reader.js'
+import { Diverged, EntryReader, SEGMENTS } from './entry-reader.js'
 import { copyByScan } from './first-run.js'
 import { damaged, Folder } from './folder.js'
 import { Ledgers } from './ledgers.js'
@@ -162,7 +162,7 @@ async function copyWallet(reader: EntryReader, id: WalletId): Promise<void> {
 /** Nothing lists the orders that have changed, so they are all read again. */
 async function copyOrders(table: Table, copy: Copy, onProgress: Progress): Promise<void> {
   const orders = new Batch(copy.database, STORED.orders)
-  for await (const page of scan(table, ['order'])) {
+  for await (const page of scan(table, ['order'], SEGMENTS)) {
     for (const item of page) orders.add(orderRow(contentOf(checkItem<'order'>(item)).order))
     onProgress(`Read ${counted(orders.count, 'order')}`)
   }
