@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { chmodSync, readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'esbuild'
 import { distPath, PACKAGE_ROOT } from '../dist.js'
@@ -16,7 +16,6 @@ const ONLY_ES_MODULES = /^(@middy\/.*|jose|p-limit|rou3)$/
 function compile(): void {
   const tsc = join(PACKAGE_ROOT, 'node_modules/typescript/bin/tsc')
   execFileSync(process.execPath, [tsc, '--project', 'tsconfig.build.json'], { cwd: PACKAGE_ROOT, stdio: 'inherit' })
-  chmodSync(distPath('lib/infra/tools/cli/main.js'), 0o755)
 }
 
 /** Node can `require` an ES module, but Jest can't, and `cdk init` sets up Jest. */

@@ -74,7 +74,7 @@ export async function startTable() {
     },
 
     /** Runs a built command line. Its CPU time and the emulator's are given apart. */
-    async run(words, program = distPath('lib/infra/tools/cli/main.js')) {
+    async run(words, program = distPath('cli/main.js')) {
       const preloads = ['--import', join(import.meta.dirname, 'peak-memory.mjs'), '--import', REPORT_CPU]
       const [start, ownCpu, readBefore] = [performance.now(), process.cpuUsage(), itemsRead]
       const child = spawn(process.execPath, [...preloads, program, ...words, '--url', runtime.url], {

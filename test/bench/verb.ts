@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { distPath } from '../../infra/dist.js'
 
-const PROGRAM = ['--import', join(import.meta.dirname, 'peak-memory.mjs'), distPath('lib/infra/tools/cli/main.js')]
+const PROGRAM = ['--import', join(import.meta.dirname, 'peak-memory.mjs'), distPath('cli/main.js')]
 
 /** Runs the built command line, as users do. Gives its time and its peak memory. */
 export async function timeVerb(url: string, words: readonly string[]): Promise<{ ms: number; mb: number }> {

@@ -16,7 +16,7 @@ const shop = useShop()
 const { wallet, verb, kept, gbpThrough } = shop
 
 const start = (args: string[], env?: object) =>
-  spawn(process.execPath, [distPath('lib/infra/tools/cli/main.js'), ...args], { env: { ...process.env, ...env } })
+  spawn(process.execPath, [distPath('cli/main.js'), ...args], { env: { ...process.env, ...env } })
 
 const parquetIn = (books: string) =>
   readdirSync(books, { recursive: true })
