@@ -35,7 +35,7 @@ export async function applyRewind(table: Table, plan: Plan, onWritten?: (count: 
     const batches = inBatches(stage, LENGTH_A_WRITE, weigh)
     // A writer that fails closes `batches`, which stops the others.
     const writers = Array.from({ length: WRITES_AT_ONCE }, async () => {
-      for (const batch of batches) {
+      for await (const batch of batches) {
         await store(batch)
         written += batch.length
         onWritten?.(written)

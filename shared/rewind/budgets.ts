@@ -1,3 +1,4 @@
+import { take } from '../store/dynamo/table.js'
 import { UnreadableItem } from '../store/errors.js'
 import { BUDGET, countedIn } from '../store/format/budget-items.js'
 import type { Item } from '../store/format/keys.js'
@@ -34,18 +35,18 @@ export class Budgets {
     }
   }
 
-  finish(): void {
+  async finish(): Promise<void> {
     if (!this.#isAnyLater) return
-    for (const [, facts] of runsOf(this.#facts.rows(), ({ pk }) => pk)) {
-      const [first] = facts
-      if (first && 'item' in first) this.#rewind(first.item, facts)
+    for await (const [, facts] of runsOf(this.#facts.rows(), ({ pk }) => pk)) {
+      const [first] = await take(facts, 1)
+      if (first && 'item' in first) await this.#rewind(first.item, facts)
     }
   }
 
-  #rewind(item: Item, facts: Iterable<Fact>): void {
+  async #rewind(item: Item, facts: AsyncIterable<Fact>): Promise<void> {
     const { edits, encoding } = this.context
     let [budget, reached] = [blankBudget(BUDGET.decode(item)), 0]
-    for (const fact of facts) {
+    for await (const fact of facts) {
       if ('item' in fact) continue
       const added = { spent: BigInt(fact.spent), held: BigInt(fact.held) }
       budget = budgetAfter(budget, added, Math.max(budget.at, fact.at))

@@ -37,13 +37,13 @@ export class Edits {
   }
 
   /** Each must be stored before the next is begun. Within one, any order will do. */
-  get stages(): Iterable<Edit>[] {
+  get stages(): AsyncIterable<Edit>[] {
     return [this.#first.rows(), this.#last.rows()]
   }
 
   /** Every item that will be removed or replaced, as it is now. */
-  *originals(): Generator<Item> {
-    for (const stage of this.stages) for (const { before } of stage) if (before) yield before
+  async *originals(): AsyncGenerator<Item> {
+    for (const stage of this.stages) for await (const { before } of stage) if (before) yield before
   }
 
   #add(stage: Sorter<Edit>, item: Item, edit: Edit): void {

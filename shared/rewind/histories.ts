@@ -37,7 +37,7 @@ export class Histories {
   }
 
   async read(found: Found): Promise<void> {
-    for (const batch of inBatches(this.#wallets(), WALLETS_AT_ONCE)) {
+    for await (const batch of inBatches(this.#wallets(), WALLETS_AT_ONCE)) {
       const sized = batch.map(async (wanted) => {
         const stored = await this.context.inspector.get<'wallet'>(walletKey(wanted.id))
         return { ...wanted, last: stored ? contentOf(stored).wallet.version : 0 }
@@ -47,10 +47,10 @@ export class Histories {
     }
   }
 
-  *#wallets(): Generator<Wanted> {
-    for (const [, rows] of runsOf(this.#wanted.rows(), ({ id }) => walletName(id))) {
+  async *#wallets(): AsyncGenerator<Wanted> {
+    for await (const [, rows] of runsOf(this.#wanted.rows(), ({ id }) => walletName(id))) {
       let wanted: Wanted | undefined
-      for (const { id, ref } of rows) {
+      for await (const { id, ref } of rows) {
         wanted ??= { id, refs: new Set() }
         if (ref !== undefined) wanted.refs.add(ref)
       }

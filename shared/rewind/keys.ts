@@ -48,11 +48,11 @@ export class Keys {
   }
 
   /** An undated key would make its undone atomic batch a conflict. Any other gives a reply that was true at the moment. */
-  finish(): void {
+  async finish(): Promise<void> {
     if (!this.#isAnyUndated) return
-    for (const [, rows] of runsOf(this.#commits.rows(), ({ commit }) => commit)) {
+    for await (const [, rows] of runsOf(this.#commits.rows(), ({ commit }) => commit)) {
       let isUndone = false
-      for (const { key } of rows) {
+      for await (const { key } of rows) {
         if (!key) isUndone = true
         else if (isUndone) this.context.edits.remove(key)
       }

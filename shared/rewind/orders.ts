@@ -1,6 +1,7 @@
 import { contentOf } from '../audit/item-checks.js'
 import { withWaits } from '../orders/operations/settle.js'
 import type { Change } from '../orders/order.js'
+import { take } from '../store/dynamo/table.js'
 import { changeKey, type Item, idOf, sortable } from '../store/format/keys.js'
 import type { StoredOrder } from '../store/format/order-history.js'
 import { CHANGE, ORDER } from '../store/format/order-items.js'
@@ -67,7 +68,7 @@ export class Orders {
     if (id === undefined) return
     // An amendment that lowers a line to what has shipped releases its hold.
     const hold = { ledger, wallet, amount: `${status === 'released' ? captured : amount}`, createdAt, actor }
-    this.#facts.add([id, '1', sortable(createdAt)], { id, hold })
+    this.#facts.add([id, '1', sortable(createdAt), ledger, wallet], { id, hold })
   }
 
   addKept({ type, order: id, payees, wallet }: Entry): void {
@@ -77,14 +78,14 @@ export class Orders {
   }
 
   async finish(): Promise<void> {
-    for (const batch of inBatches(this.#changed(), ORDERS_AT_ONCE))
+    for await (const batch of inBatches(this.#changed(), ORDERS_AT_ONCE))
       await Promise.all(batch.map(([later, facts]) => this.#rewind(later, facts)))
   }
 
-  *#changed(): Generator<[Item, Fact[]]> {
-    for (const [, facts] of runsOf(this.#facts.rows(), ({ id }) => id)) {
-      const [first] = facts
-      if (first?.later) yield [first.later, [...facts]]
+  async *#changed(): AsyncGenerator<[Item, Fact[]]> {
+    for await (const [, facts] of runsOf(this.#facts.rows(), ({ id }) => id)) {
+      const [first] = await take(facts, 1)
+      if (first?.later) yield [first.later, await take(facts)]
     }
   }
 

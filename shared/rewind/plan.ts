@@ -39,7 +39,7 @@ export interface Plan {
   readonly edits: Edits
   readonly undone: UndoneList
   readonly inexactCount: number
-  inexact(): Iterable<Inexact>
+  inexact(): AsyncGenerator<Inexact>
   /** As `UNIT/EXPONENT`, by ledger. */
   readonly units: ReadonlyMap<string, string>
 }
@@ -169,8 +169,8 @@ export async function planRewind({ table, settings }: Repository, options: Rewin
       progress.entries += count
       onProgress?.(progress)
     })
-    keys.finish()
-    budgets.finish()
+    await keys.finish()
+    await budgets.finish()
     await orders.finish()
   }
   await finish().catch(noteDamage)

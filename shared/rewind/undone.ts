@@ -51,7 +51,7 @@ export class UndoneList {
     this.#add(['period', ledger, closedThrough], row)
   }
 
-  rows(): Iterable<Undone> {
+  rows(): AsyncIterable<Undone> {
     return this.#rows.rows()
   }
 

@@ -1,5 +1,6 @@
 import { subjectOf } from '../audit/report.js'
 import { iso } from '../contract/problems.js'
+import { take } from '../store/dynamo/table.js'
 import { UnreadableItem } from '../store/errors.js'
 import { type Item, nameOf, sortable, walletOf } from '../store/format/keys.js'
 import { asOpen, type OpenHold, ROW } from '../store/format/open-holds.js'
@@ -96,8 +97,8 @@ export class Wallets {
       hold: (id, earlier, seq) => this.#add(id, HOLDS + earlier.sk, { earlier }, seq),
       entries: onEntries,
     })
-    for (const [name, facts] of runsOf(this.#facts.rows(), (fact) => fact.name))
-      this.#rewind(walletOf({ pk: `#${name}`, sk: '' }), facts)
+    for await (const [name, facts] of runsOf(this.#facts.rows(), (fact) => fact.name))
+      await this.#rewind(walletOf({ pk: `#${name}`, sk: '' }), facts)
   }
 
   #add(id: WalletId, part: string, fact: Partial<Fact>, seq = 0): void {
@@ -112,13 +113,13 @@ export class Wallets {
     this.#kept = undefined
   }
 
-  #rewind(id: WalletId, facts: Iterable<Fact>): void {
+  async #rewind(id: WalletId, facts: AsyncIterable<Fact>): Promise<void> {
     const { edits, encoding } = this.context
     let own = this.#ownOf(id, [])
-    for (const [part, ofPart] of runsOf(facts, (fact) => fact.part)) {
-      if (part === OWN) own = this.#ownOf(id, ofPart)
-      else if (part === KEYS) for (const fact of ofPart) this.keys.judge(fact as KeyFact, own.version)
-      else this.#rewindHold(id, ofPart, own.list)
+    for await (const [part, ofPart] of runsOf(facts, (fact) => fact.part)) {
+      if (part === OWN) own = this.#ownOf(id, await take(ofPart))
+      else if (part === KEYS) for await (const fact of ofPart) this.keys.judge(fact as KeyFact, own.version)
+      else await this.#rewindHold(id, ofPart, own.list)
     }
     const { later, earlier, rebuilt, list } = own
     if (!later) return
@@ -147,10 +148,10 @@ export class Wallets {
     return { later, earlier, rebuilt, version, list: new OpenList(this.context, id, inline, rebuilt?.wallet) }
   }
 
-  #rewindHold(id: WalletId, facts: Iterable<AboutHold>, list: OpenList): void {
+  async #rewindHold(id: WalletId, facts: AsyncIterable<AboutHold>, list: OpenList): Promise<void> {
     let known: AboutHold = {}
     const rows: Item[] = []
-    for (const fact of facts) {
+    for await (const fact of facts) {
       known = { ...known, ...fact }
       if (fact.row) rows.push(fact.row)
     }

@@ -23,9 +23,9 @@ const NAMES = {
   period: 'periods',
 } satisfies Partial<Record<Kind, string>>
 
-function* first<T>(count: number, all: Iterable<T>): Generator<T> {
+async function* first<T>(count: number, all: AsyncIterable<T>): AsyncGenerator<T> {
   let left = count
-  for (const each of all) {
+  for await (const each of all) {
     if (left-- <= 0) return
     yield each
   }
@@ -90,7 +90,7 @@ export function printReport(flags: ReportFlags, plan: Plan, file: string | undef
     else yield `Rewound to ${to}.${file ? ` What was removed or replaced is in ${file}` : ''}`
   }
 
-  const inexact = { inexactCount, inexact: mapped(plan.inexact(), (each) => each) }
+  const inexact = { inexactCount, inexact: plan.inexact() }
   const result = {
     to,
     applied,

@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto'
 import { isGeneratorObject } from 'node:util/types'
 import { formatAmount } from '../../../shared/client/amounts.js'
-import { CHUNK_LENGTH } from './chunks.js'
 
 export type Many<T> = Iterable<T> | AsyncIterable<T>
 
 /** Resolves once the reader has taken the text, and rejects if it has gone. */
 export const write = (text: string): Promise<void> =>
   new Promise((resolve, reject) => process.stdout.write(text, (error) => (error ? reject(error) : resolve())))
+
+const CHUNK_LENGTH = 64 * 1024
 
 /** Waits for a slow reader before it asks for more. */
 export async function writeAll(pieces: Many<string>, send: (text: string) => Promise<void> = write): Promise<void> {

@@ -1,4 +1,4 @@
-import { Sorter } from '../../../infra/tools/cli/sorter.js'
+import { withSorters } from '../../../infra/tools/cli/sorted-rows.js'
 import { audit } from '../../../shared/audit/audit.js'
 import { applyRewind } from '../../../shared/rewind/apply.js'
 import { planRewind } from '../../../shared/rewind/plan.js'
@@ -63,7 +63,9 @@ export class Restored extends World {
   async rewind(writes = Number.POSITIVE_INFINITY) {
     const { to, restoredAt } = this
     const repository = this.#repository(writes)
-    const plan = await planRewind(repository, { to, restoredAt, newSorter: () => new Sorter() })
+    // In memory, since virtual time doesn't wait for a disk.
+    const planned = (newSorter) => planRewind(repository, { to, restoredAt, newSorter })
+    const plan = await withSorters(planned, Number.POSITIVE_INFINITY)
     try {
       await applyRewind(repository.table, plan)
       return plan

@@ -1,4 +1,5 @@
 import { Unreachable } from '../../../shared/rewind/context.js'
+import { take } from '../../../shared/store/dynamo/table.js'
 import { Chance } from '../chance.js'
 import { Clients } from '../clients.js'
 import { iso } from '../model/books.js'
@@ -67,7 +68,7 @@ async function rewindOne(source: Recording, chance: Chance): Promise<boolean> {
     const first = await restored.rewind(chance.odds(0.3) ? chance.whole(1, 8) : undefined)
     if (!first) count('killed halfway and run again')
     const plan = first ?? (await restored.rewind())
-    if (plan.inexactCount > 0) throw violation('Orders were named', { orders: [...plan.inexact()] })
+    if (plan.inexactCount > 0) throw violation('Orders were named', { orders: await take(plan.inexact()) })
     for (const [kind, { restored: putBack }] of plan.edits.counts) if (putBack) count(`${kind} items put back`, putBack)
     restored.weather.isCalm = true
     await checkRewound(source, restored)

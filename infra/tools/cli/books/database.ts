@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os'
 import { join } from 'node:path'
 import { type DuckDBConnection, DuckDBDecimalValue, DuckDBInstance, type DuckDBValue } from '@duckdb/node-api'
-import { newScratch, type Scratch } from './scratch.js'
+import { newScratch, type Scratch } from '../scratch.js'
 
 /** Values for a statement's `$names`. It may have more than the statement uses. */
 export type Parameters = Readonly<Record<string, string | number | null | undefined>>

@@ -3,11 +3,11 @@ import type { Client } from '../../../../shared/client/client.js'
 import { EarmarkError } from '../../../../shared/client/errors.js'
 import type { Entry, Ledger, Order } from '../../../../shared/client/types.js'
 import { LIMITS } from '../../../../shared/contract/limits.js'
-import { sortable } from '../../../../shared/store/format/keys.js'
+import type { Sorter } from '../../../../shared/rewind/sorted.js'
 import { orderOf, refOf } from '../entry-ref.js'
 import { limitGarbage } from '../heap.js'
 import { ledgerAmong, openApi } from '../open-api.js'
-import { type Sorter, withSorter } from '../sorter.js'
+import { withSorters } from '../sorted-rows.js'
 import type { TargetFlags } from '../target.js'
 import { counted, longColumns, mapped, print, warn, withDigits, withProgress } from '../terminal.js'
 
@@ -18,8 +18,8 @@ export interface FindFlags extends TargetFlags {
 
 type Kind = 'order' | 'entry'
 
-/** Each order's and entry's JSON, or its cells in a table. One reference may be on a whole payroll. */
-type Rows = Sorter<string[]>
+/** Each order's and entry's JSON, or its cells in a table, in the order found. One reference may be on a whole payroll. */
+type Rows = Record<Kind, Sorter<string[]>>
 
 const HEADINGS = {
   order: ['order', 'ledger', 'customer', 'status', 'total', 'unit', 'placed at', 'reserves'],
@@ -61,8 +61,9 @@ function gather(client: Client, reference: string, flags: FindFlags, ledgers: re
     const add = (kind: Kind, found: Order | Entry, ledger: Ledger | undefined, cells: () => string[]) => {
       const scale = { unit: ledger?.unit, exponent: ledger?.exponent }
       const row = flags.json ? [JSON.stringify({ ...found, ...scale }, withDigits)] : cells()
-      rows.add([kind, sortable(counts[kind]++)], row)
-      if (counts[kind] % LIMITS.page === 0) update(`Found ${counted(counts.order + counts.entry, 'match', 'matches')}`)
+      rows[kind].add([], row)
+      if (++counts[kind] % LIMITS.page === 0)
+        update(`Found ${counted(counts.order + counts.entry, 'match', 'matches')}`)
     }
     for await (const order of client.orders.list(query)) {
       if (flags.ledger !== undefined && !names(order, flags.ledger)) continue
@@ -87,9 +88,9 @@ function gather(client: Client, reference: string, flags: FindFlags, ledgers: re
 async function* linesOf(reference: string, rows: Rows, counts: Record<Kind, number>): AsyncGenerator<string> {
   const tableOf = (kind: Kind) =>
     longColumns(
-      function* () {
+      async function* () {
         yield HEADINGS[kind]
-        yield* rows.rows(kind)
+        yield* rows[kind].rows()
       },
       kind === 'order' ? [4] : [2, 4],
     )
@@ -107,9 +108,10 @@ export async function find(reference: string, flags: FindFlags): Promise<void> {
   limitGarbage()
   const client = await openApi(flags)
   const ledgers = await client.ledgers().toArray()
-  await withSorter(async (rows: Rows) => {
+  await withSorters(async (newSorter) => {
+    const rows: Rows = { order: newSorter(), entry: newSorter() }
     const { counts, searched } = await gather(client, reference, flags, ledgers, rows)
-    const listOf = (kind: Kind) => mapped(rows.rows(kind), ([json = '']) => JSON.parse(json))
+    const listOf = (kind: Kind) => mapped(rows[kind].rows(), ([json = '']) => JSON.parse(json))
     const result = { reference, ledgers: searched, orders: listOf('order'), entries: listOf('entry') }
     await print(flags, result, () => linesOf(reference, rows, counts))
     if (counts.order + counts.entry > 0) return

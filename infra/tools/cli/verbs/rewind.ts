@@ -5,11 +5,12 @@ import { applyRewind } from '../../../../shared/rewind/apply.js'
 import { Unreachable } from '../../../../shared/rewind/context.js'
 import type { ClosedThrough } from '../../../../shared/rewind/periods.js'
 import { type Plan, planRewind } from '../../../../shared/rewind/plan.js'
+import type { NewSorter } from '../../../../shared/rewind/sorted.js'
 import { CliError, EXIT } from '../errors.js'
 import { withNewFile } from '../new-file.js'
 import { type RestoredFlags, type RestoredTable, withRestoredTable } from '../restored-table.js'
 import { printReport, printUndone, type ReportFlags } from '../rewind-report.js'
-import { Sorter } from '../sorter.js'
+import { withSorters } from '../sorted-rows.js'
 import { findTarget, type TargetFlags } from '../target.js'
 import { counted, mapped, warn, withProgress, writeAll } from '../terminal.js'
 
@@ -18,9 +19,6 @@ export interface RewindFlags extends TargetFlags, RestoredFlags, ReportFlags {
   closedThrough?: ClosedThrough[]
   save?: string
 }
-
-/** Smaller than usual, since a plan fills many sorters at once. */
-const SORTER_LIMITS = { length: 1_000_000, runs: 32 }
 
 /** A run that follows a killed one must leave that one's file alone: only it has what is gone already. */
 function unusedName(to: number): string {
@@ -44,9 +42,8 @@ async function save({ to, edits }: Plan, wanted: string | undefined): Promise<st
   return path
 }
 
-async function rewindTable({ repository, restoredAt }: RestoredTable, flags: RewindFlags, sorters: Sorter<unknown>[]) {
+async function rewindTable({ repository, restoredAt }: RestoredTable, flags: RewindFlags, newSorter: NewSorter) {
   const { to, closedThrough, apply } = flags
-  const newSorter = <Row>() => sorters[sorters.push(new Sorter(SORTER_LIMITS)) - 1] as Sorter<Row>
   const plan = await withProgress((update) =>
     planRewind(repository, {
       ...{ to, restoredAt, closedThrough, newSorter },
@@ -85,11 +82,7 @@ async function rewindTable({ repository, restoredAt }: RestoredTable, flags: Rew
   }
 }
 
-export async function rewind(flags: RewindFlags): Promise<void> {
-  const sorters: Sorter<unknown>[] = []
-  try {
-    await withRestoredTable(findTarget(flags), flags, (table) => rewindTable(table, flags, sorters))
-  } finally {
-    for (const sorter of sorters) sorter.clear()
-  }
-}
+export const rewind = (flags: RewindFlags): Promise<void> =>
+  withRestoredTable(findTarget(flags), flags, (table) =>
+    withSorters((newSorter) => rewindTable(table, flags, newSorter)),
+  )

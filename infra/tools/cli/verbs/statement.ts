@@ -3,6 +3,7 @@ import type { WalletClient } from '../../../../shared/client/client.js'
 import { EarmarkError } from '../../../../shared/client/errors.js'
 import type { Entry, Ledger } from '../../../../shared/client/types.js'
 import { LIMITS } from '../../../../shared/contract/limits.js'
+import type { Sorter } from '../../../../shared/rewind/sorted.js'
 import { sortable } from '../../../../shared/store/format/keys.js'
 import { type Days, dayOf } from '../../../../shared/wallets/day.js'
 import { type Booked, bookedAfter, UNBOOKED } from '../../../../shared/wallets/legs.js'
@@ -14,7 +15,7 @@ import { refOf } from '../entry-ref.js'
 import { CliError, EXIT } from '../errors.js'
 import { limitGarbage } from '../heap.js'
 import { findLedger, NEVER_WRITTEN, openApi, timeAt } from '../open-api.js'
-import { type Sorter, withSorter } from '../sorter.js'
+import { withSorters } from '../sorted-rows.js'
 import type { TargetFlags } from '../target.js'
 import { counted, longColumns, print, warn, withProgress, write, writeAll } from '../terminal.js'
 
@@ -73,9 +74,9 @@ function explained(error: unknown): unknown {
   )
 }
 
-function* withRunning(rows: Rows, opening: Booked) {
+async function* withRunning(rows: Rows, opening: Booked) {
   let running = opening
-  for (const row of rows.rows()) {
+  for await (const row of rows.rows()) {
     const change = { balance: BigInt(row.change.balance), owed: BigInt(row.change.owed) }
     running = { balance: running.balance + change.balance, owed: running.owed + change.owed }
     yield { ...row, change, running }
@@ -89,11 +90,11 @@ function tableOf(rows: Rows, found: Found, days: Days, ledger: Ledger) {
   const figures = (running: Booked, change?: Booked) =>
     [change?.balance, running.balance, ...(showsOwed ? [change?.owed || undefined, running.owed] : [])].map(show)
 
-  function* cells() {
+  async function* cells() {
     const owed = showsOwed ? ['owed change', 'owed'] : []
     yield ['day', 'seq', 'type', 'amount', 'balance', ...owed, 'reference', 'ref']
     yield [days.from, '', 'opening', ...figures(opening)]
-    for (const { bookedOn, seq, type, change, running, reference = '', ref = '' } of withRunning(rows, opening)) {
+    for await (const { bookedOn, seq, type, change, running, reference = '', ref = '' } of withRunning(rows, opening)) {
       yield [bookedOn, `${seq}`, type, ...figures(running, change), reference, ref]
     }
     yield [days.through, '', 'closing', ...figures(closing)]
@@ -105,7 +106,7 @@ const CSV_HEADING =
   'booked_on ledger wallet seq type amount balance owed_change owed amount_minor balance_minor unit at reference ref counterparty reason'
 
 /** The opening and the closing have no amount, so a sum over that column is still the period's movement. */
-function* csvOf(rows: Rows, { opening, closing }: Found, days: Days, ledger: Ledger, id: string) {
+async function* csvOf(rows: Rows, { opening, closing }: Found, days: Days, ledger: Ledger, id: string) {
   const decimal = (amount: bigint | undefined) =>
     amount === undefined ? undefined : { digits: formatAmount(amount, ledger) }
   const line = (row: Partial<Row>, running: Booked, change?: Booked) => {
@@ -115,7 +116,7 @@ function* csvOf(rows: Rows, { opening, closing }: Found, days: Days, ledger: Led
     return csv([[...place, ...figures, change?.balance, running.balance, ledger.unit, ...about]])
   }
   yield line({ bookedOn: days.from, type: 'opening' }, opening)
-  for (const { change, running, ...row } of withRunning(rows, opening)) yield line(row, running, change)
+  for await (const { change, running, ...row } of withRunning(rows, opening)) yield line(row, running, change)
   yield line({ bookedOn: days.through, type: 'closing' }, closing)
 }
 
@@ -131,7 +132,8 @@ export async function statement(name: string, id: string, flags: StatementFlags)
   const [{ closedThrough }, days] = await Promise.all([client.getPeriod(name), daysOf(flags, wallet, ledger)])
   const finality = finalityOf(closedThrough, days.through)
 
-  await withSorter(async (rows: Rows) => {
+  await withSorters(async (newSorter) => {
+    const rows: Rows = newSorter()
     const found = await gather(wallet, days, rows).catch((error) => Promise.reject(explained(error)))
     const { opening, closing, count } = found
     const { unit, exponent, timeZone } = ledger

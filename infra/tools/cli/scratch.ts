@@ -2,17 +2,31 @@ import { spawn } from 'node:child_process'
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { beforeSignal } from '../signals.js'
-import { onDisk } from '../temporary-file.js'
+import { CliError, EXIT } from './errors.js'
+import { beforeSignal } from './signals.js'
 
 export interface Scratch {
   readonly path: string
   remove(): void
 }
 
+export const noRoom = ({ code }: NodeJS.ErrnoException): CliError =>
+  new CliError(
+    `A temporary file in ${tmpdir()} can't be written (${code}). Set TMPDIR to a folder with room for the output.`,
+    EXIT.usage,
+  )
+
+function newFolder(): string {
+  try {
+    return realpathSync(mkdtempSync(join(tmpdir(), 'earmark-')))
+  } catch (error) {
+    throw noRoom(error as Error)
+  }
+}
+
 /** A folder for this user alone, which goes when the process does. */
 export function newScratch(): Scratch {
-  const path = onDisk(() => realpathSync(mkdtempSync(join(tmpdir(), 'earmark-'))))
+  const path = newFolder()
   // Nothing here runs after SIGKILL, but this shell's input then ends. A system with no shell does without.
   const watcher = spawn('/bin/sh', ['-c', 'read -r _; rm -rf -- "$0"', path], {
     detached: true,
