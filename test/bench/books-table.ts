@@ -1,17 +1,8 @@
 import assert from 'node:assert/strict'
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
-import { join } from 'node:path'
-import { text } from 'node:stream/consumers'
-import { distPath } from '../../infra/dist.js'
 import { LOCAL_TABLE } from '../../infra/tools/local/create-table.js'
 import { startRuntime } from '../../infra/tools/local/runtime.js'
 import { apiEvent, CONFIG, command, creditOf, times } from './requests.js'
-
-const REPORT_CPU =
-  'data:text/javascript,import{writeSync}from"node:fs";process.on("exit",()=>writeSync(4,JSON.stringify(process.cpuUsage())))'
-
-const secondsOf = ({ user, system }) => (user + system) / 1e6
+import { secondsOf, timeVerb } from './verb.js'
 
 /** A local runtime whose wallet `w0` is written through the API, and copied to make the others. */
 export async function startTable() {
@@ -73,24 +64,17 @@ export async function startTable() {
       }
     },
 
-    /** Runs a built command line. Its CPU time and the emulator's are given apart. */
-    async run(words, program = distPath('cli/main.js')) {
-      const preloads = ['--import', join(import.meta.dirname, 'peak-memory.mjs'), '--import', REPORT_CPU]
-      const [start, ownCpu, readBefore] = [performance.now(), process.cpuUsage(), itemsRead]
-      const child = spawn(process.execPath, [...preloads, program, ...words, '--url', runtime.url], {
-        stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
-      })
-      const [[code], said, peak, cpu] = await Promise.all([once(child, 'exit'), ...child.stdio.slice(2).map(text)])
-      assert.ok(code === 0 && !said.includes('afresh'), said)
-      const figures = {
-        Seconds: (performance.now() - start) / 1000,
-        'CPU, verb': secondsOf(JSON.parse(cpu)),
+    /** The verb's CPU time and the emulator's are given apart. */
+    async run(words, options?) {
+      const [ownCpu, readBefore] = [process.cpuUsage(), itemsRead]
+      const { ms, cpu, mb } = await timeVerb(runtime.url, words, options)
+      return {
+        Seconds: ms / 1000,
+        'CPU, verb': cpu,
         'CPU, emulator': secondsOf(process.cpuUsage(ownCpu)),
-        'Peak MB': Number(peak),
+        'Peak MB': mb,
         'Items read': itemsRead - readBefore,
       }
-      console.error(words[0], JSON.stringify(figures))
-      return figures
     },
   }
 }

@@ -1,4 +1,4 @@
-import { linkSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { linkSync, mkdtempSync, rmSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { Copy, PARQUET } from '../../infra/tools/cli/books/copy.js'
@@ -6,6 +6,7 @@ import { Database, literal } from '../../infra/tools/cli/books/database.js'
 import { Folder } from '../../infra/tools/cli/books/folder.js'
 import { startTable } from './books-table.js'
 import { printTable, shown } from './report.js'
+import { monthEndVerbs } from './verb.js'
 
 const daysOf = (month) => ['--from', `${month}-01`, '--through', `${month}-31`]
 
@@ -15,25 +16,43 @@ const reportsOf = (month) => [
   ['export', ...daysOf(month)],
 ]
 
-/** A year of 100 entries in each wallet, and then a month more. EARMARK_BASELINE is another release's main.js. */
+const ROUNDS = 3
+
+/**
+ * A year of 100 entries in each wallet, and then a month more. The ways of running the reports take turns, so that a
+ * slow spell falls on all alike. EARMARK_BASELINE is another release's command line.
+ */
 async function onTable(books, wallets = 2000) {
   const table = await startTable()
-  const rows = []
-  const run = async (How, words, program?) => rows.push({ Verb: words[0], How, ...(await table.run(words, program)) })
+  const reports = reportsOf('2031-01')
+  const keptOf = (round) => ['--books', `${books}-${round}`]
   for (let month = 0; month < 12; month++) await table.writeMonth(month, month % 3 ? 8 : 9)
   await table.spread(wallets)
-  await run('First run, kept, before that month', [...reportsOf('2030-12')[0], '--books', books])
+  for (let round = 0; round < ROUNDS; round++) await table.run([...reports[0], ...keptOf(round)])
   await table.writeMonth(12, 8)
   await table.spread(wallets)
 
-  const reports = reportsOf('2031-01')
-  for (const words of reports) await run('Kept, a month later', [...words, '--books', books])
-  // With no kept copy, `balances` does the work of `trial-balance`.
-  for (const words of [reports[0], reports[2]]) {
-    await run('No kept copy', words)
-    if (process.env.EARMARK_BASELINE) await run('Baseline', words, process.env.EARMARK_BASELINE)
+  const { EARMARK_BASELINE: program } = process.env
+  const ways = {
+    ...(program && { Baseline: (words) => table.run(words, { program }) }),
+    'Kept, a month later': (words, round) => table.run([...words, ...keptOf(round)]),
+    'No kept copy': (words) => table.run(words),
+    'First run, kept': (words, round) => table.run([...words, ...keptOf(`${round}-${words[0]}`)]),
   }
-  printTable(`The reports on ${shown(100 * wallets)} entries and a twelfth more`, rows)
+  const samples = []
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [How, run] of Object.entries(ways))
+      for (const words of reports) samples.push({ How, Verb: words[0], ...(await run(words, round)) })
+  }
+  const middle = (How, Verb) =>
+    samples.filter((row) => row.How === How && row.Verb === Verb).sort((a, b) => a.Seconds - b.Seconds)[ROUNDS >> 1]
+  const secondsIn = (How, verbs) => verbs.reduce((sum, [Verb]) => sum + middle(How, Verb).Seconds, 0)
+  const ratioOf = (How, verbs) => program && { 'Of baseline': secondsIn(How, verbs) / secondsIn('Baseline', verbs) }
+  const rows = Object.keys(ways).flatMap((How) => [
+    ...reports.map((words) => ({ ...middle(How, words[0]), ...ratioOf(How, [words]) })),
+    { How, Verb: 'All three', Seconds: secondsIn(How, reports), ...ratioOf(How, reports) },
+  ])
+  printTable(`The reports on ${shown(100 * wallets)} entries and a twelfth more, the middle of ${ROUNDS} runs`, rows)
   await table.stop()
 }
 
@@ -106,13 +125,13 @@ async function onCopy(books) {
   const bytes = await multiply(books)
   await table.spread(WALLETS, ['wallet'])
 
-  const accounts = join(dirname(books), 'accounts.json')
-  writeFileSync(accounts, JSON.stringify({ cash: '090', wallets: '800', settlement: '200' }))
-  const journal = ['journal', '--ledger', 'usd', ...daysOf('2030-03'), '--accounts', accounts, '--format', 'xero']
-  const rows = []
-  for (const words of [...reportsOf('2030-03'), journal]) {
-    rows.push({ Verb: words[0], ...(await table.run([...words, '--books', books])) })
+  const verbs = {
+    ...Object.fromEntries(reportsOf('2030-03').map((words) => [words[0], [words]])),
+    ...monthEndVerbs(dirname(books), '2030-03-01', '2030-03-31'),
   }
+  const rows = []
+  for (const [Verb, [words, options]] of Object.entries(verbs))
+    rows.push({ Verb, ...(await table.run([...words, '--books', books], options)) })
   printTable(
     `The last month's reports on a generated copy of 20,000,000 entries, of ${Math.round(bytes / 1e6)} MB`,
     rows,

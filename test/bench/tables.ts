@@ -42,7 +42,10 @@ async function fill({ holds, wallets, entriesEach, orders, captures, parcels }) 
       reference: 'cart',
     })
   }
-  await batch([creditOf('metered'), command('hold', 'metered', { ref: 'job', amount: `${captures}` })])
+  await batch([
+    creditOf('metered'),
+    command('hold', 'metered', { ref: 'job', amount: `${captures}`, reference: 'job' }),
+  ])
   const capture = (key) => command('capture', 'metered', { ref: 'job', amount: '1', final: false, key })
   for (let at = 0; at < captures; at += 10) await batch(times(10, (n) => capture(`${at + n}`)))
   const order = { customer: 'metered', ledger: 'usd', total: '900', shipBy: FAR, approve: true }

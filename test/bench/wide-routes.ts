@@ -18,6 +18,14 @@ export function routeCases({ batch, send, clock, holds }, client, isLarge) {
     const body = { amount: '5', ...more, ...notes }
     return [() => wallet[op](body), 'POST', `${path}/${op}`, body, id()]
   }
+  const placing = (more?) => async () => {
+    const body = { amount: '5', ...more, ...notes }
+    return [() => wallet.hold(id(), body), 'PUT', `${path}/holds/${id()}`, body]
+  }
+  const granting = (deadline) => async () => {
+    const body = { amount: '5', ...deadline, ...notes }
+    return [() => allowances.credit(body), 'POST', `${walletPath('allowances')}/credit`, body, id()]
+  }
   const onHold =
     (op, more, ...before) =>
     async () => {
@@ -77,16 +85,14 @@ export function routeCases({ batch, send, clock, holds }, client, isLarge) {
     debit: keyed('debit'),
     charge: keyed('charge'),
     transfer: keyed('transfer', { to: 'w0' }),
+    'debit, with min': keyed('debit', { min: '1' }),
+    'transfer, with min': keyed('transfer', { to: 'w0', min: '1' }),
     async update() {
       const body = { creditLimit: `${1 + Math.floor(Math.random() * 1e9)}`, ...notes }
       return [() => wallet.update(body), 'PATCH', path, body]
     },
-    hold: async () => [
-      () => wallet.hold(id(), { amount: '5', ...notes }),
-      'PUT',
-      `${path}/holds/${id()}`,
-      { amount: '5', ...notes },
-    ],
+    hold: placing(),
+    'hold, with min': placing({ min: '1', funds: 'lasting' }),
     capture: onHold('capture', { amount: '5', final: false }),
     settle: onHold('settle'),
     release: onHold('release'),
@@ -99,10 +105,8 @@ export function routeCases({ batch, send, clock, holds }, client, isLarge) {
       const body = { amount: '500', ...notes }
       return [() => wallet.refund(hold.ref, body), 'POST', `${path}/holds/${hold.ref}/refund`, body, id()]
     },
-    async 'credit that expires'() {
-      const body = { amount: '5', expiresAt: FAR, ...notes }
-      return [() => allowances.credit(body), 'POST', `${walletPath('allowances')}/credit`, body, id()]
-    },
+    'credit that expires': granting({ expiresAt: FAR }),
+    'credit, valid through a day': granting({ validThrough: '2039-06-30' }),
     async 'hold, on all the deadlines'() {
       const [wallet, ref, count] = [id(), id(), isLarge ? 50 : 1]
       const expiresAt = (at) => new Date(Date.parse(FAR) + at).toISOString()
@@ -115,6 +119,9 @@ export function routeCases({ batch, send, clock, holds }, client, isLarge) {
     'batch, atomic': many((at) => holdIn(`w${at}`, { key: id(), ...notes }), 12, true),
     listLedgers: list(client.ledgers, '/v1/ledgers'),
     listWallets: list((query) => client.wallets('usd', query), '/v1/ledgers/usd/wallets'),
+    'listWallets, by prefix': list((query) => client.wallets('usd', query), '/v1/ledgers/usd/wallets', {
+      prefix: 'w19',
+    }),
     getWallet: read(wallet.get, path),
     async getHold() {
       const hold = holdIn('subject', notes)

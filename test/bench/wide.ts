@@ -1,12 +1,15 @@
 import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { createClient } from '../../shared/client/index.js'
 import { ROUTES } from '../../shared/contract/routes.js'
 import { iam } from '../../shared/iam/index.js'
 import { median, printTable } from './report.js'
 import { creditOf, FAR, holdIn, times } from './requests.js'
 import { smallAndLarge } from './tables.js'
-import { timeVerb } from './verb.js'
+import { monthEndVerbs, timeVerb } from './verb.js'
 import { routeCases } from './wide-routes.js'
 
 // Every route, event path, client call and verb, on a small table with small inputs and a large one with large inputs.
@@ -106,6 +109,8 @@ async function timeVerbs({ url, clock }) {
     ['export'],
     ['export', '--wallet', 'metered', '--ledger', 'usd'],
     ['statement', 'usd', 'metered'],
+    ['statement', 'usd', 'metered', '--format', 'csv'],
+    ['close', '--ledger', 'stock', '--through', '2020-01-01'],
     ['find', 'run-1'],
     ['dead-letters'],
     ['redrive'],
@@ -119,9 +124,17 @@ async function timeVerbs({ url, clock }) {
   ]
   const results = {}
   for (const verb of verbs) {
-    const name = verb.filter((word, at) => at === 0 || ['--wallet', '--from'].includes(word)).join(' ')
+    const name = verb.filter((word, at) => at === 0 || ['--wallet', '--from', '--format'].includes(word)).join(' ')
     results[name] = await timeVerb(url, verb)
   }
+  const folder = mkdtempSync(join(tmpdir(), 'earmark-bench-'))
+  const onCopy = {
+    'sql, of orders, making a kept copy': [['sql', 'SELECT status, count(*) FROM orders GROUP BY status']],
+    ...monthEndVerbs(folder, today, today),
+  }
+  for (const [name, [words, options]] of Object.entries(onCopy))
+    results[name] = await timeVerb(url, [...words, '--books', join(folder, 'books')], options)
+  rmSync(folder, { recursive: true })
   return results
 }
 
