@@ -89,7 +89,8 @@ export class FakeAws {
   }
 
   async #answer({ url, headers }: IncomingMessage, body: string) {
-    if (url === '/oauth2/token') return this.#token(headers.authorization, new URLSearchParams(body))
+    const isForm = headers['content-type']?.startsWith('application/x-www-form-urlencoded')
+    if (url === '/oauth2/token') return this.#token(headers.authorization, new URLSearchParams(isForm ? body : ''))
     const region = headers.authorization?.split('/')[2]
     const call = async (operation: string, request: object) => {
       this.calls.push({ operation, request, region })

@@ -61,9 +61,11 @@ async function fromCognito(deployment: Deployment, scopes: readonly string[]): P
 
   const asked = Date.now()
   const request = {
-    method: 'POST',
-    headers: { authorization: `Basic ${Buffer.from(`${ids.ClientId}:${ClientSecret}`).toString('base64')}` },
-    body: new URLSearchParams({ grant_type: 'client_credentials', scope: scopes.join(' ') }),
+    headers: {
+      authorization: `Basic ${Buffer.from(`${ids.ClientId}:${ClientSecret}`).toString('base64')}`,
+      'content-type': 'application/x-www-form-urlencoded',
+    },
+    body: `${new URLSearchParams({ grant_type: 'client_credentials', scope: scopes.join(' ') })}`,
   }
   const { status, body } = await fetchJson(url, request, 'A new Cognito domain can take a minute to appear.')
   if (typeof body?.access_token === 'string') {
