@@ -48,7 +48,7 @@ async function fill({ holds, wallets, entriesEach, orders, captures, parcels }) 
   ])
   const capture = (key) => command('capture', 'metered', { ref: 'job', amount: '1', final: false, key })
   for (let at = 0; at < captures; at += 10) await batch(times(10, (n) => capture(`${at + n}`)))
-  const order = { customer: 'metered', ledger: 'usd', total: '900', shipBy: FAR, approve: true }
+  const order = { customer: 'metered', ledger: 'usd', total: '900', shipBy: FAR, approve: true, reference: 'sale' }
   await send('PUT', '/v1/orders/parcels', order)
   for (let at = 0; at < parcels; at++) {
     await send('PUT', `/v1/orders/parcels/shipments/${at}`, { total: '2' })
