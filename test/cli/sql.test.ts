@@ -17,6 +17,20 @@ test("legs in CSV are the export's, with users' text kept as text and every digi
   ).toEqual([{ s: `1${'9'.repeat(29)}8`, n: 2, r: notes.reason }])
 })
 
+test('in CSV any type keeps its digits, and no text is a formula under any name', async () => {
+  const [wide, half] = ['9'.repeat(30), `${'9'.repeat(30)}.50`]
+  const sql = `SELECT * FROM (VALUES ('-1.50'), ('=1;2'), (''), (NULL)) AS odd (amount), (SELECT '@x' AS type,
+    '"=a"'::JSON ->> '$' AS "=""c1", -0.5 AS c0, [${wide}::DECIMAL(38,0)] AS list, {x: ${half}} AS struct, true AS yes,
+    TIMESTAMPTZ '2030-03-01 10:00:00+01' AS made, -INTERVAL 1 DAY AS span) ORDER BY amount`
+  const rest = `"'@x","'=a",-0.5,"[${wide}]","{""x"":${half}}","true","2030-03-01T09:00:00.000Z","'-1 day"`
+  expect((await succeeds(verb('sql', sql, '--format', 'csv'))).split('\r\n')).toEqual([
+    `"amount","type","'=""c1","c0","list","struct","yes","made","span"`,
+    ...['""', `"'-1.50"`, `"'=1;2"`, ''].map((amount) => `${amount},${rest}`),
+    '',
+  ])
+  expect(await succeeds(verb('sql', "SELECT '-1.50' AS amount", '--format', 'csv'))).toBe('"amount"\r\n-1.50\r\n')
+})
+
 test('half of a surrogate pair stops no query, and the export has it unchanged', async () => {
   await ok(wallet('ada').credit('1', { reason: '\ud800\\ud800', metadata: { note: '\udc00' } }))
   const notes = "SELECT reason, json ->> '$.reason' AS same, metadata ->> 'note' AS note FROM entries WHERE seq = 6"

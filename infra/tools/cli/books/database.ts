@@ -8,6 +8,7 @@ export type Parameters = Readonly<Record<string, string | number | null | undefi
 
 /** A result that is kept outside the heap, and can be read more than once. */
 export interface Kept<Row> {
+  readonly table: string
   readonly count: number
   readonly columns: readonly { name: string; type: string }[]
   rows(): AsyncGenerator<Row>
@@ -22,6 +23,11 @@ export interface DatabaseOptions {
 
 /** For paths, which a view or a COPY can't take as parameters. */
 export const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`
+
+export const identifier = (name: string): string => `"${name.replaceAll('"', '""')}"`
+
+export const isNumeric = (type: string): boolean =>
+  /^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(\d+,\d+\))$/.test(type)
 
 export const PARAMETER = /\$([a-z]\w*)/gi
 
@@ -95,7 +101,7 @@ export class Database {
     const described = await this.all<{ column_name: string; column_type: string }>(`DESCRIBE ${table}`)
     const columns = described.map((each) => ({ name: each.column_name, type: each.column_type }))
     const count = Number(size?.count)
-    return { count, columns, rows: () => this.#rowsOf<Row>(table, count) }
+    return { table, count, columns, rows: () => this.#rowsOf<Row>(table, count) }
   }
 
   close(): void {

@@ -1,28 +1,18 @@
 import {
   DuckDBArrayValue,
-  DuckDBDecimalValue,
   DuckDBListValue,
   DuckDBStructValue,
   DuckDBTimestampTZValue,
   DuckDBTimestampValue,
 } from '@duckdb/node-api'
 import { nothingOf } from '../books/copy.js'
-import type { Database, Kept } from '../books/database.js'
+import { type Database, isNumeric, type Kept } from '../books/database.js'
 import { type BooksFlags, withBooks } from '../books/open.js'
 import { ATHENA_FUNCTIONS, PUBLIC_TABLES, STORED_TABLES } from '../books/schema.js'
-import { type Cell, csv, csvHeader, type FormatFlags, formatOf } from '../csv.js'
+import { asCsv, textOf } from '../books/text.js'
+import { csvHeader, type FormatFlags, formatOf } from '../csv.js'
 import { CliError, EXIT } from '../errors.js'
-import {
-  counted,
-  longColumns,
-  mapped,
-  print,
-  printable,
-  withDigits,
-  withProgress,
-  write,
-  writeAll,
-} from '../terminal.js'
+import { counted, longColumns, mapped, print, printable, withDigits, withProgress, writeAll } from '../terminal.js'
 
 export interface SqlFlags extends BooksFlags, FormatFlags {}
 
@@ -70,18 +60,24 @@ function plain(value: unknown): unknown {
   return isTime && value.isFinite ? new Date(Number(value.micros / 1000n)).toISOString() : `${value}`
 }
 
-function textOf(value: unknown): string {
+function cellOf(value: unknown): string {
   const shown = plain(value) ?? ''
   return typeof shown === 'object' ? JSON.stringify(shown, withDigits) : `${shown}`
 }
 
-/** `amount` is text only because its decimal places differ by ledger. */
-const isAmount = (name: string, value: unknown) => name === 'amount' && /^-?\d+(\.\d+)?$/.test(`${value}`)
+/** `amount` is text only because its decimal places differ by ledger. A query can give that name to any text. */
+async function hasAmounts(database: Database, { table, columns }: Result): Promise<boolean> {
+  if (!columns.some(({ name, type }) => name === 'amount' && type === 'VARCHAR')) return false
+  const others = `FROM ${table} WHERE NOT regexp_full_match(amount, '-?\\d+(\\.\\d+)?') LIMIT 1`
+  return (await database.all(others)).length === 0
+}
 
-function cellOf(name: string, value: unknown): Cell {
-  if (value === null) return undefined
-  const isNumber = typeof value === 'number' || typeof value === 'bigint' || value instanceof DuckDBDecimalValue
-  return isNumber || isAmount(name, value) ? { digits: `${value}` } : textOf(value)
+async function* csvOf(database: Database, result: Result, flags: SqlFlags) {
+  const isDecimal = await hasAmounts(database, result)
+  const columns = result.columns.map((column) => (column.name === 'amount' ? { ...column, isDecimal } : column))
+  const text = asCsv(`FROM ${result.table}`, columns)
+  yield csvHeader(text.header, flags)
+  yield* textOf(database, text, [{}])
 }
 
 /** Counts are numbers, as elsewhere. Decimals and sums are strings, whatever their size. */
@@ -93,12 +89,11 @@ function fieldOf(type: string, value: unknown): unknown {
 async function* tableOf({ columns, count, rows }: Result) {
   async function* cells() {
     yield columns.map(({ name }) => printable(name))
-    yield* mapped(rows(), (row) => columns.map(({ name }) => printable(textOf(row[name]))))
+    yield* mapped(rows(), (row) => columns.map(({ name }) => printable(cellOf(row[name]))))
   }
-  const isNumber = /^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(\d+,\d+\))$/
   yield* longColumns(
     cells,
-    columns.flatMap(({ name, type }, at) => (isNumber.test(type) || name === 'amount' ? [at] : [])),
+    columns.flatMap(({ name, type }, at) => (isNumeric(type) || name === 'amount' ? [at] : [])),
   )
   yield `${counted(count, 'row')}.`
 }
@@ -110,15 +105,11 @@ export async function sql(query: string, flags: SqlFlags): Promise<void> {
       update('Running the query')
       return database.keep<Record<string, unknown>>(USERS_QUERY, { query })
     }).catch((error) => Promise.reject(explained(error)))
+    if (format === 'csv') return writeAll(csvOf(database, result, flags))
     const { columns, rows } = result
-    if (format !== 'csv') {
-      const fields = (row: Record<string, unknown>) => columns.map(({ name, type }) => [name, fieldOf(type, row[name])])
-      const objects = mapped(rows(), (row) => Object.fromEntries(fields(row)))
-      return print({ json: format === 'json' }, objects, () => tableOf(result))
-    }
-    const names = columns.map(({ name }) => name)
-    await write(csvHeader(names, flags))
-    await writeAll(mapped(rows(), (row) => csv([names.map((name) => cellOf(name, row[name]))])))
+    const fields = (row: Record<string, unknown>) => columns.map(({ name, type }) => [name, fieldOf(type, row[name])])
+    const objects = mapped(rows(), (row) => Object.fromEntries(fields(row)))
+    return print({ json: format === 'json' }, objects, () => tableOf(result))
   }
   await withBooks(flags, answer, { json: true, mayTakeMachine: true, prepare: (database) => prepare(database, query) })
 }
