@@ -1,11 +1,12 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { failure } from '../../infra/tools/local/engine.js'
 import { entryKey } from '../../shared/store/format/keys.js'
 import { ok } from '../support/index.js'
+import { moveTo } from './march.js'
 import { ADA, GBP, useShop } from './on-books.js'
-import { asJson, fails, succeeds } from './run.js'
+import { asJson, cli, fails, succeeds } from './run.js'
 
 const shop = useShop()
 const { wallet, verb, kept, gbpThrough } = shop
@@ -101,3 +102,27 @@ test.each([true, false])(
     expect(gbp).toMatchObject({ final: true, entries: 8, wallets: { inCredit: { total: '13801' } } })
   },
 )
+
+test('a table that was rewound, and has used its seqs again, is copied afresh', async () => {
+  await moveTo(shop.rig, '2030-04-02T10:00Z')
+  await ok(wallet('ada').credit('700'))
+  await gbpThrough('2030-04-30')
+  await succeeds(verb('rewind', '--to', '2030-04-02T09:30Z', '--apply', '--save', `${shop.books}.jsonl`))
+  await ok(wallet('ada').credit('3'))
+  const { out, err } = await cli(kept(...GBP, '2030-04-30', '--json'))
+  expect(err).toContain('has entries that the table no longer has, so it is being made afresh')
+  expect(JSON.parse(out).ledgers[0].accounts[0]).toEqual({ account: 'cash', total: '-17103' })
+})
+
+test('a long run says how far it has come, apart from its result', async () => {
+  const quick = await cli(kept('export'))
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] })
+  onTestFinished(() => void vi.useRealTimers())
+  shop.intercept((_, __, pass) => {
+    vi.advanceTimersByTime(5000)
+    return pass()
+  })
+  const slow = await cli(kept('export'))
+  expect([quick.err, slow.out]).toEqual([expect.stringMatching(/^Exported[^\n]*\n$/), quick.out])
+  expect(slow.err).toMatch(/^Listed 5 wallets\n/)
+})
