@@ -9,7 +9,6 @@ import { LOCAL_TABLE } from '../local/create-table.js'
 import { localClientConfig } from '../local/sdk.js'
 import { connect, requestHandler } from './aws.js'
 import { CliError, EXIT } from './errors.js'
-import { limitGarbage } from './heap.js'
 import { callLocal } from './http.js'
 import { deploymentOf, type Target } from './target.js'
 
@@ -59,7 +58,6 @@ export interface OpenTable {
 
 /** It knows no ledgers: each item carries its own unit. */
 export async function openTable(target: Target, table?: string): Promise<OpenTable> {
-  limitGarbage()
   const { inner, tableName, now, source } = await locate(target, table)
   const { client, remaining } = untilOutage(documentsOver(inner))
   const repository = createStore({ client, tableName, ledgers: {} }).forRequest(new Deadline(systemClock, remaining))

@@ -5,12 +5,14 @@ import { type Item, walletOf } from '../../../../shared/store/format/keys.js'
 import { kindOf } from '../../../../shared/store/format/kinds.js'
 import { walletName } from '../../../../shared/wallets/wallet.js'
 import { asCliError, EXIT } from '../errors.js'
+import { limitGarbage } from '../heap.js'
 import { Batch } from './batch.js'
 import { type EntryReader, missingEntry, SEGMENTS, type Stretch } from './entry-reader.js'
 import type { Ledgers } from './ledgers.js'
 
 /** Copies ledgers that the copy doesn't have, from a scan. It relies on no order among the items. */
 export async function copyByScan(reader: EntryReader, ledgers: Ledgers): Promise<void> {
+  limitGarbage()
   const { table, copy } = reader
   const versions = new Batch(copy.database, { ledger: 'VARCHAR', wallet: 'VARCHAR', version: 'BIGINT' })
   const takeIn = (item: Item) => {

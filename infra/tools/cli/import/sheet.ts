@@ -24,6 +24,7 @@ export interface Sheet<Name extends string> {
 }
 
 const DELIMITERS = [',', ';', '\t']
+const LINE_BREAK = /\r\n?|\n/g
 const HEAD_BYTES = 64 * 1024
 
 const CSV = {
@@ -108,10 +109,11 @@ export async function openSheet<Name extends string>(
     try {
       for await (const record of pipeline(bytes, parse({ ...CSV, delimiter }), () => {}) as AsyncIterable<string[]>) {
         const line = nextLine
-        nextLine += record.join(' ').split(/\r\n?|\n/).length
+        nextLine = record.reduce((next, cell) => next + (cell.match(LINE_BREAK)?.length ?? 0), line + 1)
         const texts = record.map(textOf)
         if (seen++ <= index || !texts.some(Boolean)) continue
-        const cells = Object.fromEntries(places.map(([name, at]) => [name, texts[at] ?? ''])) as Row<Name>['cells']
+        const cells = {} as Record<Name, string>
+        for (const [name, at] of places) cells[name] = texts[at] ?? ''
         const fault = isTooWide(texts)
           ? `It has ${texts.length} cells, and the header has ${width}. Put quotes around a value that contains "${delimiter}".`
           : undefined

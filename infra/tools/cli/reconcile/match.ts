@@ -37,9 +37,12 @@ export async function match(database: Database, payments: Batch<Payment>, parame
     SELECT line, amount, coalesce(known, ids[1]) AS reference, is_own AND known IS NULL AS is_left_out
     FROM payments LEFT JOIN (
       SELECT line, min_by(id, place) AS known
-      FROM (SELECT line, unnest(ids) AS id, generate_subscripts(ids, 1) AS place FROM payments)
+      FROM (
+        SELECT line, unnest(ids) AS id, generate_subscripts(ids, 1) AS place FROM payments WHERE is_own OR len(ids) > 1
+      )
       WHERE id IN (SELECT reference FROM booked) GROUP BY line
     ) USING (line);
+    DROP TABLE payments;
     CREATE TABLE compared AS
     SELECT reference, rows.amount AS file, booked.amount AS books, line, entry,
       coalesce(file = books OR (file IS NULL AND books = 0), false) AS agrees

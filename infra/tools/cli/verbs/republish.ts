@@ -7,6 +7,7 @@ import type { OutgoingEvent } from '../../../../shared/contract/events.js'
 import { iso } from '../../../../shared/contract/problems.js'
 import type { Item } from '../../../../shared/store/format/keys.js'
 import { CliError, EXIT } from '../errors.js'
+import { limitGarbage } from '../heap.js'
 import { openBus } from '../open-bus.js'
 import { openTable } from '../open-table.js'
 import { findTarget, type TargetFlags } from '../target.js'
@@ -41,6 +42,7 @@ export async function republish(flags: RepublishFlags): Promise<void> {
   const { since, until, dryRun } = flags
   if (until !== undefined && until < since) throw new CliError('--until is before --since. Swap them.', EXIT.usage)
   const target = findTarget(flags)
+  limitGarbage()
   const { repository, now } = await openTable(target)
   if (since > now + 1000) {
     throw new CliError(`--since ${iso(since)} is in the future. Give the time at which the outage began.`, EXIT.usage)
