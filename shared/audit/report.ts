@@ -2,7 +2,7 @@ import { withDeadlineIn } from '../wallets/expiring/funds.js'
 import type { Hold } from '../wallets/hold.js'
 import type { Wallet, WalletId } from '../wallets/wallet.js'
 
-/** docs/cli.md says what each means. */
+/** `earmark audit --help` says what each means. */
 export type FindingCode =
   | 'UNREADABLE'
   | 'UNIT'

@@ -1,13 +1,15 @@
 import * as z from 'zod/mini'
 import type { Op } from '../wallets/command.js'
+import type { RefusalCode } from '../wallets/refusal.js'
 import { batchBody, schemaOf } from './commands.js'
+import { FIELDS, FURTHER_FIELDS } from './descriptions.js'
 import { EVENTS } from './event-schemas.js'
 import { IAM_PREFIX } from './iam.js'
 import { LIMITS } from './limits.js'
 import { needsKey, OPS } from './operations.js'
 import { BATCH_STEPS, ORDER_BODIES, ORDER_OPS, orderHead } from './orders.js'
 import { PROBLEMS } from './problems.js'
-import { REPLIES } from './replies.js'
+import { REPLIES, type ReplyName } from './replies.js'
 import { KEY_HEADER, REPLAYED_HEADER, REQUEST_ID_HEADER, ROUTES, type Route } from './routes.js'
 import { SCOPE_PREFIX, SCOPES } from './scopes.js'
 import { ref as holdRef, id } from './values.js'
@@ -46,7 +48,14 @@ function schemas(): Record<string, Schema> {
     if (body) registry.add(body === batchBody ? batch : body, { id: named(name, 'Body') })
   }
   const all = z.toJSONSchema(registry, { ...SETTINGS, uri: (name) => ref('schemas', name).$ref }).schemas
-  return Object.fromEntries(Object.entries(all).map(([name, schema]) => [name, bare(schema)]))
+  return Object.fromEntries(Object.entries(all).map(([name, schema]) => [name, described(name, bare(schema))]))
+}
+
+function described(name: string, schema: Schema): Schema {
+  const properties = { ...schema.properties }
+  const fields = Object.entries(FIELDS[name as ReplyName] ?? {})
+  for (const [field, description] of fields) properties[field] = { ...(properties[field] as Schema), description }
+  return fields.length > 0 ? { ...schema, properties } : schema
 }
 
 function parameters(name: string, { path, query }: Route): object[] {
@@ -83,6 +92,11 @@ const GATEWAY_ERRORS = {
 }
 const ONLY_FOR_WRITES = [409, 413, 422]
 
+function problemLine(code: RefusalCode): string {
+  const further = FURTHER_FIELDS[code]?.map((field) => `\`${field}\``).join(', ')
+  return `- \`${code}\`: ${PROBLEMS[code][1]}.${further ? ` See ${further}.` : ''}`
+}
+
 function errors(): Record<string, object> {
   const message = json({ type: 'object', properties: { message: { type: 'string' } }, required: ['message'] })
   const all: Record<string, object> = {}
@@ -96,7 +110,7 @@ function errors(): Record<string, object> {
       ],
     }
     all[status] = {
-      description: problems.map(([code, [, title]]) => `- \`${code}\`: ${title}.`).join('\n'),
+      description: problems.map(([code]) => problemLine(code as RefusalCode)).join('\n'),
       headers: { ...REQUEST_ID, ...(status === 503 && { 'retry-after': header('Seconds to wait before resending.') }) },
       content: { 'application/problem+json': { schema } },
     }

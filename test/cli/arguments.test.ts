@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { expect, test, vi } from 'vitest'
 import { parseAge, parseDay, parseTime, parseTimeIn } from '../../infra/tools/cli/arguments.js'
+import { NOTES } from '../../infra/tools/cli/help.js'
 import { findTarget } from '../../infra/tools/cli/target.js'
 import { fails, saved, succeeds } from './run.js'
 
@@ -51,6 +52,7 @@ test('--version and --help', async () => {
   expect(await succeeds(['--version'])).toBe(`${JSON.parse(readFileSync('package.json', 'utf8')).version}\n`)
   expect(await succeeds(['--help'])).toMatch(/trial-balance[\s\S]*Exit codes/)
   expect(await succeeds(['export', '--help'])).toContain('--outputs <file>')
+  for (const [verb, note] of Object.entries(NOTES)) expect(await succeeds([verb, '--help'])).toContain(note)
 })
 
 const outputsOf = (prefix: string, host: string) => ({

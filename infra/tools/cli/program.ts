@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander'
 import * as commands from './commands.js'
 import { consoleCommand } from './console.js'
 import { asCliError, EXIT } from './errors.js'
+import { NOTES } from './help.js'
 import { printable, warn } from './terminal.js'
 
 const { version } = createRequire(import.meta.url)('earmark/package.json') as { version: string }
@@ -35,6 +36,8 @@ for (const command of [
   commands.republishCommand,
   commands.rewindCommand,
 ]) {
+  const note = NOTES[command.name()]
+  if (note) command.addHelpText('after', `\n${note}`)
   program.addCommand(command.copyInheritedSettings(program))
 }
 

@@ -86,7 +86,7 @@ const INDEX_STATES = [
   ['Cannot read from backfilling global secondary index', 'DynamoDB is still building it. Try again later.'],
   [
     'The table does not have the specified index',
-    'the table lacks it. Unless it has just been added, add it as in "Upgrading from 0.1.0" in docs/deployment.md.',
+    'the table lacks it. Unless it has just been added, add it as in "From 0.1.0" in docs/upgrading.md.',
   ],
 ] as const
 

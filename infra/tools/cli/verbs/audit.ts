@@ -5,6 +5,7 @@ import { iso } from '../../../../shared/contract/problems.js'
 import { remaining } from '../../../../shared/wallets/hold.js'
 import { showAge } from '../arguments.js'
 import { CliError, EXIT } from '../errors.js'
+import { limitGarbage } from '../heap.js'
 import { openTable } from '../open-table.js'
 import { findTarget, type TargetFlags } from '../target.js'
 import { columns, counted, print, scaleOf, withProgress } from '../terminal.js'
@@ -60,6 +61,7 @@ function linesOf(report: AuditReport, age: string): string[] {
 }
 
 export async function audit(flags: AuditFlags): Promise<void> {
+  limitGarbage()
   const opened = await openTable(findTarget(flags), flags.table)
   const { repository, now } = opened
   const ofCopy =
@@ -89,7 +91,7 @@ export async function audit(flags: AuditFlags): Promise<void> {
   await print(flags, result, () => linesOf(report, showAge(flags.olderThan)))
   if (report.findingCount > 0) {
     throw new CliError(
-      `The audit has ${counted(report.findingCount, 'finding')}. docs/cli.md explains each code.`,
+      `The audit has ${counted(report.findingCount, 'finding')}. "earmark audit --help" explains each code.`,
       EXIT.damage,
     )
   }

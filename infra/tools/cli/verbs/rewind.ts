@@ -7,6 +7,7 @@ import type { ClosedThrough } from '../../../../shared/rewind/periods.js'
 import { type Plan, planRewind } from '../../../../shared/rewind/plan.js'
 import type { NewSorter } from '../../../../shared/rewind/sorted.js'
 import { CliError, EXIT } from '../errors.js'
+import { limitGarbage } from '../heap.js'
 import { withNewFile } from '../new-file.js'
 import { type RestoredFlags, type RestoredTable, withRestoredTable } from '../restored-table.js'
 import { printReport, printUndone, type ReportFlags } from '../rewind-report.js'
@@ -43,6 +44,7 @@ async function save({ to, edits }: Plan, wanted: string | undefined): Promise<st
 }
 
 async function rewindTable({ repository, restoredAt }: RestoredTable, flags: RewindFlags, newSorter: NewSorter) {
+  limitGarbage()
   const { to, closedThrough, apply } = flags
   const plan = await withProgress((update) =>
     planRewind(repository, {
@@ -74,7 +76,7 @@ async function rewindTable({ repository, restoredAt }: RestoredTable, flags: Rew
 
   await printReport(flags, plan, file)
   if (plan.inexactCount > 0) {
-    const advice = 'docs/cli.md says what to check.'
+    const advice = 'docs/upgrading.md says what to check.'
     throw new CliError(
       `An earlier release didn't record enough about ${counted(plan.inexactCount, 'order')}. ${advice}`,
       EXIT.damage,
