@@ -15,9 +15,13 @@ describe('the reference', () => {
     const routes = Object.values(ROUTES).map(
       (route) => `\`${routeKey(route).replace(getHold.path, 'HOLD').replace(getWallet.path, 'WALLET')}\``,
     )
-    const codes = Object.entries(PROBLEMS).map(([code, [status]]) => `| ${status} | \`${code}\` |`)
+    const codes = Object.entries(PROBLEMS).map(([code, [status]]) => `${status} ${code}`)
+    const listed = [...page('api.md').matchAll(/^\| (\d{3}) \| (.*?) \|/gm)].flatMap(([, status, cell]) =>
+      cell.match(/\w+/g).map((code) => `${status} ${code}`),
+    )
+    expect(listed.sort()).toEqual(codes.sort())
     const [, limits] = page('api.md').split('## Limits')
-    expect(missingFrom(page('api.md') + page('orders.md'), [...routes, ...codes])).toEqual([])
+    expect(missingFrom(page('api.md') + page('orders.md'), routes)).toEqual([])
     expect(
       missingFrom(
         limits,
@@ -27,7 +31,10 @@ describe('the reference', () => {
   })
 
   test('has every event', () => {
-    const rows = [...ENTRY_TYPES, ...ORDER_EVENTS].map((type) => `| \`${type}\` |`)
-    expect(missingFrom(page('events.md'), rows)).toEqual([])
+    const firstCells = page('events.md')
+      .match(/^\| .*? \|/gm)
+      .join()
+    const types = [...ENTRY_TYPES, ...ORDER_EVENTS].map((type) => `\`${type}\``)
+    expect(missingFrom(firstCells, types)).toEqual([])
   })
 })
