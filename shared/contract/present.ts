@@ -8,7 +8,7 @@ import { type Hold, notesOf, remaining, type ShownWallet } from '../wallets/hold
 import type { Booked } from '../wallets/legs.js'
 import { CASH, CLEARING, RECEIVABLE, SETTLEMENT } from '../wallets/legs.js'
 import { paidBy } from '../wallets/payees/paid.js'
-import { partyOf, type Share } from '../wallets/payees/party.js'
+import { ifAny, partyOf, type Share } from '../wallets/payees/party.js'
 import type { Period } from '../wallets/period.js'
 import type { Refusal } from '../wallets/refusal.js'
 import { available } from '../wallets/wallet.js'
@@ -69,7 +69,7 @@ function presentHoldLots(hold: Hold): Json<'Hold'>['expiring'] {
     const refundable = amountIn(taken.filter((lot) => lot.expiresAt === expiresAt))
     return { expiresAt: iso(expiresAt), remaining: `${amount - refundable}`, refundable: `${refundable}` }
   })
-  return shown.length > 0 ? shown : undefined
+  return ifAny(shown)
 }
 
 export const presentHold = (hold: Hold): Json<'Hold'> => ({

@@ -1,4 +1,5 @@
 import { type BudgetTerms, MOST_BUDGETS, sameTerms } from '../wallets/budgets/budget.js'
+import { ifAny } from '../wallets/payees/party.js'
 import { invalid, type Refusal } from '../wallets/refusal.js'
 import { isSameLine, lineIn, type Place, whereIs } from './lines.js'
 import type { Line, Order, OrderBudget } from './order.js'
@@ -11,8 +12,6 @@ export interface Row extends Line {
 }
 
 export const withoutBudgets = ({ budgets: _, ...line }: Row): Line => line
-
-const ifAny = <T>(all: readonly T[]) => (all.length > 0 ? all : undefined)
 
 /** Those of a row of its reserve or, for any other place, of its total. */
 export function budgetsOf({ budgets = [], reserve }: Order, place?: Place): readonly BudgetTerms[] | undefined {

@@ -1,7 +1,7 @@
-import { brotliCompressSync } from 'node:zlib'
+import { brotliCompressSync, brotliDecompressSync } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
 import { toEvent } from '../../infra/tools/local/gateway.js'
-import { TICKET } from '../../shared/store/format/queue-items.js'
+import { MOST_QUEUED_BYTES, TICKET } from '../../shared/store/format/queue-items.js'
 import { Capacity } from '../bench/capacity.js'
 import { checkFinalAudit } from './checker/audit.js'
 import { cancelled, NONE } from './cloud/database.js'
@@ -283,6 +283,25 @@ describe('a bulletin', () => {
       expect(counted(scene, 'tickets answered')).toBe(21)
     }),
   )
+
+  test('that would be too large for an item answers fewer tasks, and the rest come next', () =>
+    play(async (scene) => {
+      const grant = (at: number) => scene.command('credit', { amount: '1', expiresAt: scene.in(3_600_000 + at) })
+      for (let first = 0; first < 300; first += 100)
+        await scene.send({ op: 'batch', commands: Array.from({ length: 100 }, (_, at) => grant(first + at)) })
+      mark(scene)
+      // Each answer lists all the deadlines.
+      const commands = Array.from({ length: 30 }, (_, at) => [
+        scene.command('hold', { ref: `all${at}`, amount: '300' }),
+        scene.command('release', { ref: `all${at}` }),
+      ]).flat()
+      const { body } = await scene.send({ op: 'batch', commands })
+
+      expect(body.results.filter(({ status }) => status >= 300)).toEqual([])
+      const sizes = itemsOf(scene, 'page').map(({ data }) => brotliDecompressSync(Buffer.from(data, 'base64')).length)
+      expect(Math.max(...sizes)).toBeGreaterThan(MOST_QUEUED_BYTES / 3)
+      expect(Math.max(...sizes)).toBeLessThanOrEqual(MOST_QUEUED_BYTES)
+    }))
 
   test("that can't be read leaves its own callers with an unknown outcome, and they don't queue again", () =>
     play(

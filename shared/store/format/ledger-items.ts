@@ -1,5 +1,6 @@
 import { type Ledgers, own, timeZoneOf } from '../../contract/ledgers.js'
 import { DAY_MS, dayOf, isSameZone, UTC } from '../../wallets/day.js'
+import { ifAny } from '../../wallets/payees/party.js'
 import type { Period } from '../../wallets/period.js'
 import { UnreadableItem } from '../errors.js'
 import { type Codec, seal, unitOf, unseal, withCommit, wrongUnit } from './envelope.js'
@@ -66,7 +67,7 @@ function earlierThan(period: Period, previous: Item): PackedPeriod['earlier'] {
     if (bytes > EARLIER_BYTES[stoodUntil > period.updatedAt - RESTORABLE_MS ? 'restorable' : 'old']) break
     kept.push(closing)
   }
-  return kept.length > 0 ? kept : undefined
+  return ifAny(kept)
 }
 
 export const PERIOD: Codec<Period> = {

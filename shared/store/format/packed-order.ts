@@ -12,7 +12,7 @@ import {
   type Tender,
 } from '../../orders/order.js'
 import { notesOf } from '../../wallets/hold.js'
-import { type Party, type Payee, partyOf, type Share } from '../../wallets/payees/party.js'
+import { ifAny, type Party, type Payee, partyOf, type Share } from '../../wallets/payees/party.js'
 import type { Strings } from '../../wallets/wallet.js'
 import type { StoredOrder } from './order-history.js'
 import { packPaid, unpackPaid } from './packed.js'
@@ -134,8 +134,6 @@ const MEASURES = ['shipped', 'settled', 'refunded'] as const
 
 const convert = <From, To>(line: Record<(typeof MEASURES)[number], From>, to: (amount: From) => To) =>
   Object.fromEntries(MEASURES.map((measure) => [measure, to(line[measure])])) as Record<(typeof MEASURES)[number], To>
-
-const ifAny = <T>(all: readonly T[]) => (all.length > 0 ? all : undefined)
 
 const countOf = ({ parts }: Pick<Order, 'parts'>, kind: PartKind) => parts.filter((part) => part.kind === kind).length
 

@@ -1,5 +1,6 @@
 import type { Draft } from '../decision.js'
 import { type Hold, remaining } from '../hold.js'
+import { ifAny } from '../payees/party.js'
 import { isWaitingRef } from '../payees/waiting.js'
 import { unheld, type Wallet } from '../wallet.js'
 import { amountIn, dueBy, joined, type Lots, merged, NEVER, split } from './lots.js'
@@ -101,7 +102,7 @@ function compacted(lots: Lots, asOf: number): Lots | undefined {
   if (all.length > MOST_LOTS) all = joined([...merged(all.slice(0, -KEPT_LOTS)), ...all.slice(-KEPT_LOTS)], asOf)
   // Whatever a hold took before its first lot lasts, so that needn't be listed.
   if (all[0]?.expiresAt === NEVER) all = all.slice(1)
-  return all.length > 0 ? all : undefined
+  return ifAny(all)
 }
 
 const withBack = (available: Lots, back: Lots) => merged(available, back).filter(({ expiresAt }) => expiresAt < NEVER)

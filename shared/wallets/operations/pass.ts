@@ -1,6 +1,6 @@
 import { type Decision, type Posting, record, type State } from '../decision.js'
 import { CLEARING, type Leg, SETTLEMENT } from '../legs.js'
-import { type Paid, type Payee, partyOf, type Share, totalOf } from '../payees/party.js'
+import { ifAny, type Paid, type Payee, partyOf, type Share, totalOf } from '../payees/party.js'
 import { pay } from '../payees/pay.js'
 import { takeBack } from '../payees/take-back.js'
 import { isRefusal } from '../refusal.js'
@@ -61,5 +61,5 @@ function passed(
     const side = net > 0n === (type === 'wallet.passed_on') ? 'credit' : 'debit'
     return net === 0n ? [] : [{ account, side, amount: net > 0n ? net : -net }]
   })
-  return legs.length > 0 ? record(type, { amount, legs, order, payees: payees.length > 0 ? payees : undefined }) : []
+  return legs.length > 0 ? record(type, { amount, legs, order, payees: ifAny(payees) }) : []
 }

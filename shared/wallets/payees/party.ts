@@ -64,6 +64,10 @@ export const asOf = (payees: readonly Payee[], now: number): Payee[] =>
 
 export const sum = (amounts: readonly bigint[]): bigint => amounts.reduce((total, amount) => total + amount, 0n)
 
+/** A list with nothing in it is left out of what is stored and shown. */
+export const ifAny = <List extends readonly unknown[]>(all: List): List | undefined =>
+  all.length > 0 ? all : undefined
+
 export const totalOf = (shares: readonly Share[]): bigint => sum(shares.map(({ amount }) => amount))
 
 /** Moves the shares off the leg on the account `rest`. Wallets' shares go through `clearing`, as a transfer does. */
