@@ -62,6 +62,7 @@ export const FIELDS: { readonly [Name in ReplyName]?: Partial<Record<keyof Json<
     code: 'Branch on this, since the wording may change.',
     index: "The batch's command that was refused.",
     wallet: "The order's line, the payee or the party that a refusal is about.",
+    available: 'What the command could have taken, of the funds that it may use.',
     requested: 'For a raise, the increase.',
   },
   WalletPage: { unreadable: "The ids of wallets that were left out because they can't be read." },
