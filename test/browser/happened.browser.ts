@@ -155,6 +155,7 @@ test('a seller sees who paid, how long it waits, and their share of a refund', a
     'Held for h10 Held for h9 Payment available Share of a refund to bea Waiting payment lowered, to refund bea ' +
       `Waiting until ${shown(availableAt)} Payment from bea`,
   )
+  await textOf(page.getByRole('main')).not.toContain('.wait-')
 })
 
 test('a hold names its budgets, a refusal says how much room is left, and each budget has a page', async () => {

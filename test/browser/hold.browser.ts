@@ -70,7 +70,7 @@ test('a share that waits opens by its link and by its ref, and offers only what 
   const [{ ref }] = await local.client.wallet('usd', 'seller').holds().toArray()
 
   const page = await open(urlOf('seller'))
-  await link(region(page, 'History'), ref).first().click()
+  await link(region(page, 'History'), 'waiting payment').last().click()
   await page.waitForURL(urlOf('seller', ref))
   await link(page, 'usd / seller').click()
   await page.getByLabel('Any hold, by its ref').fill(ref)

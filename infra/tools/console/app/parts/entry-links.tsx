@@ -9,10 +9,9 @@ export function linkFacts(entry: Explained): Fact[] {
   const holdIn = (id: string | undefined, ref: string | undefined) =>
     id && ref && <HoldLink ledger={wallet.ledger} wallet={id} holdRef={ref} />
   return [
-    ['Hold', holdIn(wallet.id, hold?.ref)],
+    ['Hold', holdIn(wallet.id, hold?.ref ?? waitingRef)],
     ['Order', order && <OrderLink id={order} />],
     ['With', counterparty && <a href={walletPath(wallet.ledger, counterparty)}>{counterparty}</a>],
     ['Payer’s hold', holdIn(counterparty, counterpartyRef)],
-    ['Waits in', holdIn(wallet.id, waitingRef)],
   ]
 }
