@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { isFor, type Plan } from './checker/plans.js'
+import { checkReplies } from './checker/replies.js'
 import { play, type Scene } from './scene.js'
 
 // The checker itself: it must pass what is right, however odd, and still object when the same story goes wrong.
@@ -121,6 +122,32 @@ describe('an atomic batch that holds funds that expire, in a wallet with too man
         }
       }),
     ).rejects.toThrow('went ahead without recording that h0 had lapsed'))
+})
+
+describe('an atomic batch that frees held credit, and is then short of funds', () => {
+  const story = (answer: (scene: Scene, intent) => Promise<unknown>) =>
+    play(async (scene) => {
+      await scene.do('credit', { amount: '5', expiresAt: scene.in(500) })
+      await scene.do('hold', { ref: 'h', amount: '5' })
+      const commands = [scene.command('release', { ref: 'h', key: 'free' }), scene.command('debit', { amount: '3' })]
+      return answer(scene, { op: 'atomic', commands })
+    })
+  const short = { status: 422, body: { code: 'INSUFFICIENT_FUNDS', available: '0', requested: '3', index: 1 } }
+
+  test('is right if the credit passed its deadline during the call', async () => {
+    const reply = await story((scene, intent) => {
+      scene.next('BatchGetItem', { arrives: 600 })
+      return scene.send(intent)
+    })
+    expect(reply).toMatchObject(short)
+  })
+
+  test('is caught if it did not', () =>
+    expect(
+      story(async ({ history }, intent) =>
+        checkReplies(history, history.begin('api', 0, [{ intent, actor: 'shop' }]), [short]),
+      ),
+    ).rejects.toThrow('true at no moment'))
 })
 
 test("a task stands for its own part of an order, and not for another's", () => {

@@ -43,7 +43,7 @@ function checkCaveat(history: History, call: Call, job: Job, reply: Reply, count
 /** Finds the first step, from `from` on, at which the model writes nothing and gives a reply that `accepts` takes. */
 export function momentOf(history: History, call: Call, job: Job, accepts, { from = 0, said = undefined } = {}) {
   const [earliest, latest] = history.timesOf(call)
-  // A later time only calls for more to be recorded first, unless the reply itself says what time it was.
+  // A later time only calls for more to be recorded first, unless the reply shows what time it was.
   const now = said >= earliest && said <= latest ? said : earliest
   const replies = []
   const scope = scopeOf(history.books.at(), job.intent)
@@ -82,6 +82,15 @@ function lastMidnight(history: History, call: Call, intent, { body }: Reply): nu
   return startOf(books.dayIn(ledger, history.timesOf(call)[1]), books.zones[ledger])
 }
 
+/** Credit that an atomic batch frees or refunds is written off if its deadline passed during the call. */
+function heldDeadlines(history: History, call: Call, intent): number[] {
+  if (intent.op !== 'atomic') return []
+  const [earliest, latest] = history.timesOf(call)
+  const moment = history.books.at()
+  const deadlines = scopeOf(moment, intent).flatMap((name) => [...(moment.get(name)?.everHeld ?? [])])
+  return deadlines.filter((time) => time > earliest && time <= latest)
+}
+
 /** Gives the step that the reply is true of. */
 function checkReply(history: History, call: Call, job: Job, reply: Reply, from: number): number {
   const at = call.applied.findIndex((done) => done.job.intent === job.intent && agrees(done.reply, reply))
@@ -107,6 +116,9 @@ function checkReply(history: History, call: Call, job: Job, reply: Reply, from: 
   let found = momentOf(history, call, job, accepts, { from, said })
   if (found.replies && reply.body.code === 'BUDGET_EXCEEDED')
     found = momentOf(history, call, job, accepts, { from, said: lastMidnight(history, call, job.intent, reply) })
+  for (const deadline of found.replies ? heldDeadlines(history, call, job.intent) : []) {
+    if (found.replies) found = momentOf(history, call, job, accepts, { from, said: deadline })
+  }
   if (found.replies) {
     const evidence = { asked: job.intent, reply, model: found.replies }
     const scope = scopeOf(history.books.at(), job.intent)
