@@ -169,9 +169,29 @@ describe('a past sale leaves funds that expire alone', () => {
   })
 
   test('or is refused, if only they could cover its rest', async () => {
+    await succeeds(importing(FILE))
     const { code, err } = await cli(importing(FILE, sale('90,30,')))
     expect([code, err]).toEqual([1, expect.stringMatching(/is 10.00 short.* takes only funds that last/)])
     expect(await wallet('ada').get()).toMatchObject({ balance: 7000n, held: 0n, expiring: [lot(1, 2000n)] })
+  })
+})
+
+describe("holds that a new wallet's rows can't cover", () => {
+  const holds = (rows: string) => `wallet,ref,amount,captured\n${rows}`
+  test.each([
+    ['ada,room,71,', "line 2: The holds of ada come to 71.00, above the 70.00 of its balance that hasn't expired."],
+    ['cy,room,1,', 'line 2: The holds of cy come to 1.00, above the 0.00'],
+    ['ada,a,60,30\nada,b,22,1', 'line 3: The partly captured holds of ada need 51.00, and only 50.00 lasts.'],
+    ['bob,a,2,1', 'line 2: The partly captured holds of bob need 1.00, and only 0.00 lasts.'],
+  ])('are refused before anything is written, in a dry run too: %j', async (rows, cause) => {
+    await refuses([...importing(FILE, holds(rows)), '--dry-run'], cause)
+    await refuses(importing(FILE, holds(rows)), cause)
+    expect(await everyWallet()).toMatchObject([{ version: 0 }, { version: 0 }, { version: 0 }])
+  })
+
+  test('leave out those that just fit', async () => {
+    await succeeds(importing(FILE, holds('ada,part,80,30\nada,room,20,')))
+    expect(await wallet('ada').get()).toMatchObject({ balance: 7000n, held: 7000n })
   })
 })
 

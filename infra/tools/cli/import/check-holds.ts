@@ -1,8 +1,10 @@
 import { formatAmount } from '../../../../shared/client/amounts.js'
-import { type BalanceRow, type Balances, sumOf } from './balances.js'
+import type { Balances } from './balances.js'
 import { BadRow, readId } from './cells.js'
 import { HOLDS, plain } from './columns.js'
-import { HoldRows, stillHeld } from './hold-rows.js'
+import { Cover } from './cover.js'
+import { HoldRows } from './hold-rows.js'
+import { eachAtOnce, ROWS_AT_ONCE } from './pool.js'
 import type { Reader, Sources } from './reader.js'
 
 interface Owners {
@@ -12,26 +14,14 @@ interface Owners {
 
 export async function checkHolds(reader: Reader, sources: Sources, { balances, unread }: Owners) {
   const holds = new HoldRows()
-  if (sources.holds === undefined) return { holds, hasOwnDeadlineHeader: false }
+  const file = sources.holds
+  if (file === undefined) return { holds, hasOwnDeadlineHeader: false }
 
-  const { now } = sources
   const show = (amount: bigint) => formatAmount(amount, sources.exponent)
   const lines = new Map<string, number>()
-  const held = new Map<BalanceRow, bigint>()
-  /** Of the wallets with several rows, which would be slow to add up for each hold. */
-  const funds = new Map<BalanceRow, bigint>()
+  const cover = new Cover(balances, sources)
 
-  /** With what has expired, since an earlier run may have placed the hold while that was good. */
-  function fundsOf(owner: BalanceRow): bigint {
-    const known = funds.get(owner)
-    if (known !== undefined) return known
-    const rows = balances.rowsOf(owner.wallet)
-    const sum = sumOf(rows)
-    if (rows.length > 1) funds.set(owner, sum)
-    return sum
-  }
-
-  const headers = await reader.eachRow(sources.holds, [HOLDS], (read) => {
+  const headers = await reader.eachRow(file, [HOLDS], (read) => {
     const { line, cells } = read
     const [wallet, ref] = [readId('wallet', cells.wallet), readId('ref', cells.ref)]
     const amount = read.amount('amount')
@@ -51,13 +41,10 @@ export async function checkHolds(reader: Reader, sources: Sources, { balances, u
 
     const row = { line, wallet, ref, amount, captured, expiresAt }
     holds.push(row)
-    const rest = stillHeld(row, now)
-    if (rest === 0n) return
-    const [total, balance] = [(held.get(owner) ?? 0n) + rest, fundsOf(owner)]
-    if (total > balance) {
-      throw new BadRow(`The holds of ${wallet} come to ${show(total)}, above its balance of ${show(balance)}.`)
-    }
-    held.set(owner, total)
+    cover.take(row, owner)
+  })
+  await eachAtOnce(ROWS_AT_ONCE, cover.shortfalls.entries(), async ([wallet, shortfall]) => {
+    if (await sources.isNew(wallet)) reader.problems.push({ file, ...shortfall })
   })
   return { holds, hasOwnDeadlineHeader: plain(headers.expiresAt ?? 'expiresAt') !== 'expiresat' }
 }

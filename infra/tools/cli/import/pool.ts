@@ -1,5 +1,5 @@
 /** Works on `items` a few at a time, taking each only when its turn comes. After a failure it starts no more. */
-export async function eachAtOnce<T>(count: number, items: Generator<T>, work: (item: T) => Promise<void>) {
+export async function eachAtOnce<T>(count: number, items: IterableIterator<T>, work: (item: T) => Promise<void>) {
   const worker = async () => {
     for (const item of items) await work(item)
   }

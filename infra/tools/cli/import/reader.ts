@@ -32,6 +32,8 @@ export interface Sources extends Dialect {
   readonly isWallet?: readonly string[]
   /** By the service's clock. */
   readonly now: number
+  /** It has no entries yet, so the files are all that it will have. */
+  isNew(wallet: string): Promise<boolean>
 }
 
 /** Its cells are read when they are asked for, and throw a `BadRow` if they can't be. */

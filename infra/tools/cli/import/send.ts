@@ -5,6 +5,7 @@ import { LIMITS } from '../../../../shared/contract/limits.js'
 import { CliError, EXIT } from '../errors.js'
 import { type BalanceRow, type Balances, hasExpired, type WalletRows } from './balances.js'
 import type { Checked } from './check.js'
+import { ONLY_LASTING } from './cover.js'
 import { type HoldRow, stillHeld } from './hold-rows.js'
 import { BATCHES_AT_ONCE, eachAtOnce, inGroups, ROWS_AT_ONCE, where } from './pool.js'
 import type { Place, Problem, Sources } from './reader.js'
@@ -22,8 +23,6 @@ import { noTotals } from './totals.js'
 
 const CHANGED =
   'was imported before with other figures or deadlines, or with another --account or --booked-on. The first import stands.'
-const ONLY_LASTING =
-  'A partly captured hold takes only funds that last. To hold others, write a finished sale, and the rest under another ref.'
 
 type Outcome = keyof Sender['rows']
 

@@ -55,7 +55,8 @@ export async function importFiles(name: string, balances: string, flags: ImportF
   const booking = { ledger: name, account, bookedOn }
   checkBooking(booking, ledger, now)
 
-  const sources = { ...flags, balances, unit, exponent, timeZone, now }
+  const isNew = async (id: string) => (await client.wallet(name, id).get()).version === 0
+  const sources = { ...flags, balances, unit, exponent, timeZone, now, isNew }
   const checked = await withProgress((update) =>
     checkFiles(sources, (count) => count % 1000 === 0 && update(`Checked ${counted(count, 'row')}`)),
   )
