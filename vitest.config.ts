@@ -1,7 +1,10 @@
 import { defineConfig } from 'vitest/config'
 
 // Their helpers set hooks when they are imported, and the command line changes its process's settings.
-const ISOLATED = 'test/{cli,infra,recipes}/**/*.test.ts'
+const TOOLS = 'test/{cli,infra,recipes}/**/*.test.ts'
+
+// Loading the SDK and the CDK again for each file would take a third of the time.
+const UNISOLATED = { isolate: false }
 
 export default defineConfig(({ mode }) => ({
   test: {
@@ -9,9 +12,15 @@ export default defineConfig(({ mode }) => ({
       ? // These are slow or need programs that npm doesn't bring, and .ci/run runs them.
         [{ name: 'ci', include: ['test/**/*.ci.ts'], testTimeout: 180_000 }]
       : [
-          { name: 'isolated', include: [ISOLATED] },
-          // Loading the SDK again for each file would take a quarter of the time.
-          { name: 'shared', include: ['test/**/*.test.ts'], exclude: [ISOLATED], isolate: false },
+          {
+            ...UNISOLATED,
+            name: 'tools',
+            include: [TOOLS],
+            setupFiles: ['test/support/fresh-modules.ts'],
+            // The CDK's own check of each template is slow, and .ci/run makes it.
+            env: { CDK_VALIDATION: 'false' },
+          },
+          { ...UNISOLATED, name: 'shared', include: ['test/**/*.test.ts'], exclude: [TOOLS] },
         ]
     ).map((test) => ({ extends: true, test })),
     env: { AWS_EC2_METADATA_DISABLED: 'true', CDK_DISABLE_CLI_TELEMETRY: 'true', CDK_DISABLE_VERSION_CHECK: '1' },

@@ -3,19 +3,15 @@ import { play } from './scene.js'
 import { simulate } from './simulate.js'
 import { Workers } from './workers.js'
 
-// Some seeds take ten times as long as these, so .ci/run has the others.
-test.each([3, 140034])('seed %i shows no violation', async (seed) => {
-  const { failure, counts } = await simulate(seed)
-  expect(failure).toBeUndefined()
-  expect(counts.commits).toBeGreaterThan(100)
-})
-
-test("a seed repeats exactly, in the workers' bundle too, and another does something else", async () => {
+// Whole seeds are slow, so .ci/run has them.
+test("a short seed shows no violation and repeats exactly, in the workers' bundle too, and another does something else", async () => {
   const workers = new Workers()
   const [{ cpuSeconds: _, ...bundled }, first] = await Promise.all([
     workers.simulate(5, 300).finally(() => workers.close()),
     simulate(5, 300),
   ])
+  expect(first.failure).toBeUndefined()
+  expect(first.counts.commits).toBeGreaterThan(100)
   expect(bundled).toEqual(first)
   expect((await simulate(6, 300)).digest).not.toBe(first.digest)
 })
