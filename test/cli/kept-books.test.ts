@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { failure } from '../../infra/tools/local/engine.js'
@@ -54,6 +54,13 @@ test('a gap among the new entries leaves the copy as it was, and other ledgers c
   await fails(kept(...GBP, '2030-04-30'), 1, 'gbp/ada entry 6 is missing')
   expect(readFileSync(join(shop.books, 'books.json'), 'utf8')).toBe(before)
   await succeeds(kept('export', '--ledger', 'points'))
+})
+
+test.each(['*', '?', '[1]'])('a folder with %s in its name is only itself, beside a copy of it', async (mark) => {
+  const args = verb('export', '--books', `${shop.books}${mark}`)
+  const exported = await succeeds(args)
+  cpSync(`${shop.books}${mark}`, `${shop.books}1`, { recursive: true })
+  expect(await succeeds(args)).toBe(exported)
 })
 
 test("a damaged copy is an error, and so is a folder that isn't one", async () => {

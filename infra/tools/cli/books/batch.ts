@@ -1,5 +1,5 @@
 import { appendFileSync, rmSync } from 'node:fs'
-import { type Database, literal } from './database.js'
+import { type Database, literal, onlyPath } from './database.js'
 import { AMOUNT, type ColumnTypes } from './schema.js'
 
 const WAITING_LENGTH = 64 * 1024
@@ -36,7 +36,7 @@ export class Batch<Row extends object = object> {
     const read = types.map(([name, type]) => `${literal(name)}: ${literal(type.replaceAll(AMOUNT, 'HUGEINT'))}`)
     const options = `format = 'newline_delimited', hive_partitioning = false, columns = {${read}}`
     const columns = types.map(([name, type]) => `CAST("${name}" AS ${type}) AS "${name}"`)
-    return `(SELECT ${columns} FROM read_json(${literal(this.#path)}, ${options}))`
+    return `(SELECT ${columns} FROM read_json(${onlyPath(this.#path)}, ${options}))`
   }
 
   discard(): void {

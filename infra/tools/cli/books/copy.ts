@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs'
 import { join, posix } from 'node:path'
 import { Batch } from './batch.js'
 import type { CopiedFile } from './contents.js'
-import { type Database, literal } from './database.js'
+import { type Database, literal, onlyPath } from './database.js'
 import { type EntryRow, walletRows } from './rows.js'
 import { LEG_ALONE, namesOf, STORED, type Stored } from './schema.js'
 
@@ -52,7 +52,7 @@ export class Copy {
 
   /** What a query selects from to have a table's rows. */
   source(table: Stored, files: readonly CopiedFile[] = this.files): string {
-    const paths = files.filter((file) => file.table === table).map(({ path }) => literal(join(this.folder, path)))
+    const paths = files.filter((file) => file.table === table).map(({ path }) => onlyPath(join(this.folder, path)))
     return paths.length > 0 ? `read_parquet([${paths}], hive_partitioning = false)` : nothingOf(table)
   }
 

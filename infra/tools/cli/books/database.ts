@@ -24,6 +24,9 @@ export interface DatabaseOptions {
 /** For paths, which a view or a COPY can't take as parameters. */
 export const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`
 
+/** DuckDB takes a path that it reads as a pattern, and this one matches only itself. */
+export const onlyPath = (path: string): string => literal(path.replace(/[*?[]/g, '[$&]'))
+
 export const identifier = (name: string): string => `"${name.replaceAll('"', '""')}"`
 
 export const isNumeric = (type: string): boolean =>
@@ -65,7 +68,7 @@ export class Database {
     const folders = [scratch.path, ...(folder ? [folder] : [])]
     await database.run(`
       SET GLOBAL TimeZone = 'UTC';
-      SET allowed_directories = [${folders.map(literal)}];
+      SET allowed_directories = [${folders.map(literal)}, ${folders.map(onlyPath)}];
       SET enable_external_access = false;
       SET lock_configuration = true`)
     return database
