@@ -15,6 +15,9 @@ export const hasExpired = ({ expiresAt }: BalanceRow, now: number): boolean =>
 
 export const sumOf = (rows: readonly BalanceRow[]): bigint => rows.reduce((sum, { balance }) => sum + balance, 0n)
 
+export const unexpiredSumOf = (rows: readonly BalanceRow[], now: number): bigint =>
+  sumOf(rows.filter((row) => !hasExpired(row, now)))
+
 /** Checked rows, by wallet and deadline. Most wallets have one row, and take no more memory than that. */
 export class Balances implements Iterable<WalletRows> {
   readonly #first = new Map<string, BalanceRow>()

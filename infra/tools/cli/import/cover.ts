@@ -1,5 +1,5 @@
 import { formatAmount } from '../../../../shared/client/amounts.js'
-import { type BalanceRow, type Balances, hasExpired, sumOf } from './balances.js'
+import { type BalanceRow, type Balances, sumOf, unexpiredSumOf } from './balances.js'
 import { BadRow } from './cells.js'
 import { type HoldRow, stillHeld } from './hold-rows.js'
 import type { Problem, Sources } from './reader.js'
@@ -34,22 +34,23 @@ export class Cover {
     if (rest === 0n) return
     const { wallet, line } = row
     const show = (amount: bigint) => formatAmount(amount, this.sources.exponent)
-    const short = (cause: string) => this.shortfalls.has(wallet) || this.shortfalls.set(wallet, { line, cause })
     const { all, good, lasting } = this.#fundsOf(owner)
 
     const total = (this.#held.get(owner) ?? 0n) + rest
     const above = (funds: string) => `The holds of ${wallet} come to ${show(total)}, above ${funds}.`
     if (total > all) throw new BadRow(above(`its balance of ${show(all)}`))
     this.#held.set(owner, total)
-    if (total > good) short(above(`the ${show(good)} of its balance that hasn't expired`))
 
-    if (row.captured === 0n || lasting === good) return
-    const needed = (this.#heldOfLasting.get(owner) ?? 0n) + rest
-    this.#heldOfLasting.set(owner, needed)
-    if (needed <= lasting) return
-    short(
-      `The partly captured holds of ${wallet} need ${show(needed)}, and only ${show(lasting)} lasts. ${ONLY_LASTING}`,
-    )
+    if (this.shortfalls.has(wallet)) return
+    if (total > good) {
+      this.shortfalls.set(wallet, { line, cause: above(`the ${show(good)} of its balance that hasn't expired`) })
+    } else if (row.captured > 0n && lasting < good) {
+      const needed = (this.#heldOfLasting.get(owner) ?? 0n) + rest
+      this.#heldOfLasting.set(owner, needed)
+      if (needed <= lasting) return
+      const cause = `The partly captured holds of ${wallet} need ${show(needed)}, and only ${show(lasting)} lasts.`
+      this.shortfalls.set(wallet, { line, cause: `${cause} ${ONLY_LASTING}` })
+    }
   }
 
   #fundsOf(owner: BalanceRow): Funds {
@@ -58,7 +59,7 @@ export class Cover {
     const rows = this.balances.rowsOf(owner.wallet)
     const funds = {
       all: sumOf(rows),
-      good: sumOf(rows.filter((row) => !hasExpired(row, this.sources.now))),
+      good: unexpiredSumOf(rows, this.sources.now),
       lasting: sumOf(rows.filter((row) => row.expiresAt === undefined)),
     }
     if (rows.length > 1) this.#funds.set(owner, funds)

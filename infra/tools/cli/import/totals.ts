@@ -1,7 +1,7 @@
 import type { Client } from '../../../../shared/client/client.js'
 import type { Wallet } from '../../../../shared/client/types.js'
 import { LIMITS } from '../../../../shared/contract/limits.js'
-import { hasExpired, sumOf } from './balances.js'
+import { hasExpired, unexpiredSumOf } from './balances.js'
 import type { Checked } from './check.js'
 import { stillHeld } from './hold-rows.js'
 import { eachAtOnce, ROWS_AT_ONCE, where } from './pool.js'
@@ -56,8 +56,7 @@ export async function readBack(
     totals.balance += balance
     totals.owed += owed
     totals.held += held
-    const good = balances.rowsOf(id).filter((row) => !hasExpired(row, now))
-    if (balance - owed !== sumOf(good)) totals.differing++
+    if (balance - owed !== unexpiredSumOf(balances.rowsOf(id), now)) totals.differing++
     onWallet()
   }
   // The list is the quicker way to many wallets, but it lags, and lacks those that were never written.
