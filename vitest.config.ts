@@ -17,7 +17,7 @@ export default defineConfig(({ mode }) => ({
             name: 'tools',
             include: [TOOLS],
             setupFiles: ['test/support/fresh-modules.ts'],
-            // The CDK's own check of each template is slow, and .ci/run makes it.
+            // The CDK's own check of each template is slow and only warns. .ci/run has it, and cfn-lint.
             env: { CDK_VALIDATION: 'false' },
           },
           { ...UNISOLATED, name: 'shared', include: ['test/**/*.test.ts'], exclude: [TOOLS] },

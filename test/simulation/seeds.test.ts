@@ -3,7 +3,7 @@ import { play } from './scene.js'
 import { simulate } from './simulate.js'
 import { Workers } from './workers.js'
 
-// Whole seeds are slow, so .ci/run has them.
+// Whole seeds are slow, so seeds.ci.ts has them.
 test("a short seed shows no violation and repeats exactly, in the workers' bundle too, and another does something else", async () => {
   const workers = new Workers()
   const [{ cpuSeconds: _, ...bundled }, first] = await Promise.all([
